@@ -1,0 +1,1 @@
+"""Heedful: which words matter to GPT-2."""

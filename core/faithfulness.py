@@ -1,0 +1,168 @@
+"""Does a ranking pick out the tokens that a prediction depends on?"""
+
+import math
+import time
+import zlib
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import torch
+from scipy import stats
+
+from heedful.core.analysis import Analysis
+from heedful.core.intervals import mean_with_interval
+from heedful.core.model.batch import last_hidden, log_probs_of
+from heedful.core.model.catalog import DEFAULT_MODEL
+from heedful.core.model.loading import load_model
+from heedful.core.model.network import Model
+from heedful.core.model.tokens import tokenize
+from heedful.core.model.trace import Trace
+from heedful.core.scores import SCORES, find_score
+from heedful.core.scores.options import Options
+from heedful.core.scores.target import Target
+from heedful.errors import InputError
+from heedful.progress import track
+
+BASELINES = {"random": "Random order", "recency": "Most recent first"}
+TITLES = {name: score.title for name, score in SCORES.items()} | BASELINES
+MEASURES = ("comprehensiveness", "sufficiency", "occlusion_correlation")
+PERCENTS = (10, 20, 30, 40, 50)
+_FEWEST_TOKENS = 3  # for a rank correlation
+
+
+def token_scores(context: Trace, target: Target, method: str) -> np.ndarray:
+    """For each token of the context after the start token."""
+    n_tokens = len(context.ids) - 1
+    if method == "recency":
+        return np.arange(n_tokens, dtype=float)
+    if method == "random":
+        return np.random.default_rng(zlib.crc32(repr(context.ids).encode())).random(n_tokens)
+    score = find_score(method)
+    return score.of(context, target if score.has_target else Options())[1:]
+
+
+def correlation(first: np.ndarray, second: np.ndarray) -> float:
+    """Spearman's, over the tokens that have both scores."""
+    known = ~np.isnan(first + second)
+    if known.sum() < 2 or np.ptp(first[known]) == 0 or np.ptp(second[known]) == 0:
+        return math.nan
+    return float(stats.spearmanr(first[known], second[known]).statistic)
+
+
+def deletion_curves(context: Trace, target: Target, scores: dict[str, np.ndarray]) -> pd.DataFrame:
+    """The target's probability with each method's top tokens `deleted`, and with only those `kept`."""
+    start, *ids = context.ids
+    rows, texts = [], []
+    for method, values in scores.items():
+        rank = np.argsort(-values, kind="stable").argsort()  # a missing score comes last
+        for percent in (0, *PERCENTS):
+            top = rank < math.ceil(len(ids) * percent / 100)
+            rows.append({"method": method, "percent": percent})
+            texts += [(start, *np.compress(keep, ids).tolist()) for keep in (~top, top)]
+    distinct = list(dict.fromkeys(texts))
+    found = dict(zip(distinct, _probabilities(context, target, distinct), strict=True))
+    return pd.DataFrame(rows).assign(deleted=[found[t] for t in texts[::2]], kept=[found[t] for t in texts[1::2]])
+
+
+def _probabilities(context: Trace, target: Target, texts: list[tuple[int, ...]]) -> list[float]:
+    """Of the continuation; with a contrast, its share of the two."""
+
+    def log_probs(ids: tuple[int, ...]) -> torch.Tensor:
+        sequences = [text + ids[:-1] for text in texts]
+        hidden = torch.cat(last_hidden(context.model, sequences, "Deleting tokens", len(ids), context.head_mask))
+        return log_probs_of(context.model, hidden, ids * len(texts)).view(len(texts), -1).sum(1).cpu().double()
+
+    own = log_probs(target.continuation)
+    return ((own - log_probs(target.contrast)).sigmoid() if target.contrast else own.exp()).tolist()
+
+
+def compare_methods(analysis: Analysis, methods: Sequence[str], **options: Any) -> tuple[pd.DataFrame, ...]:
+    """For one prediction: token by method scores, their rank agreement, and deletion curves."""
+    chosen = Options(**options)
+    context, target = analysis.context(chosen.position), analysis.target(chosen)
+    names = list(dict.fromkeys([*methods, *BASELINES]))
+    scores = {name: token_scores(context, target, name) for name in track(names, "Scoring")}
+    table = pd.DataFrame(scores, index=analysis.tokenized.tokens.labels[: len(context.ids) - 1])
+    curves = context.results.get(("curves", target, *names), lambda: deletion_curves(context, target, scores)).copy()
+    results = table, table.corr("spearman"), curves
+    for result in results:
+        result.attrs = analysis.settings | {"bos": True, "target": analysis.target_label(chosen)}
+    return results
+
+
+def last_word(model: Model, text: str) -> tuple[list[int], Target] | None:
+    """The tokens before a text's last word, and that word; None if too few, or too many for the model."""
+    tokenized = tokenize(model.tokenizer, text)
+    words = tokenized.words if tokenized.ids else None
+    lettered = [index for index, word in enumerate(words.labels) if any(map(str.isalnum, word))] if words else []
+    if not (words and lettered):
+        return None
+    first = words.of_token.index(lettered[-1])
+    stop = first + words.of_token.count(lettered[-1])
+    fits = first >= _FEWEST_TOKENS and stop <= model.context
+    return (tokenized.ids[:first], Target(tuple(tokenized.ids[first:stop]))) if fits else None
+
+
+def evaluate(
+    texts: Sequence[str], model: str | Model = DEFAULT_MODEL, methods: Sequence[str] = tuple(SCORES)
+) -> pd.DataFrame:
+    """One row a method: means over texts with 95% intervals, the target being each text's last word."""
+    model = load_model(model)
+    names = list(dict.fromkeys([*methods, *BASELINES]))
+    for name in set(names) - set(BASELINES):
+        find_score(name)
+    cases = [case for text in texts if (case := last_word(model, text))]
+    if not cases:
+        raise InputError(f"No utterance has {_FEWEST_TOKENS} tokens before its last word and fits the model.")
+    weights = [len(ids) for ids, _ in cases]
+    results = pd.concat([_measure(model, *case, names) for case in track(cases, "Evaluating", weights)])
+    rows = []
+    for name in names:
+        own, row = results[results.index == name], {}
+        for measure in MEASURES:
+            row[measure], row[f"{measure}_low"], row[f"{measure}_high"] = mean_with_interval(own[measure].to_numpy())
+        rows.append({"method": name, **row, "seconds_per_utterance": own["seconds"].mean()})
+    table = pd.DataFrame(rows)
+    table.attrs = model.settings | {"target": "last word", "utterances": len(cases), "skipped": len(texts) - len(cases)}
+    return table
+
+
+def _measure(model: Model, ids: list[int], target: Target, names: list[str]) -> pd.DataFrame:
+    started = time.perf_counter()
+    context = Trace(model, (model.start_id, *ids), frozenset())  # uncached, so that times are real
+    forward = time.perf_counter() - started
+    scores, seconds = {}, {}
+    for name in dict.fromkeys([*names, "occlusion"]):
+        started = time.perf_counter()
+        scores[name] = token_scores(context, target, name)
+        seconds[name] = time.perf_counter() - started + forward * (name not in BASELINES)
+    curves = deletion_curves(context, target, {name: scores[name] for name in names})
+    drops = curves["deleted"].iloc[0] - curves[curves["percent"] > 0].groupby("method")[["deleted", "kept"]].mean()
+    return drops.rename(columns={"deleted": "comprehensiveness", "kept": "sufficiency"}).assign(
+        occlusion_correlation=pd.Series({name: correlation(scores[name], scores["occlusion"]) for name in names}),
+        seconds=pd.Series(seconds),
+    )
+
+
+def summarize(table: pd.DataFrame) -> str:
+    """What a table from `evaluate` shows, in plain words."""
+    rows = table.set_index("method")
+    agreement = rows["occlusion_correlation"]
+    rivals = agreement.drop(["occlusion", *BASELINES], errors="ignore").dropna()
+    strongest = rows["comprehensiveness"].idxmax()
+    sentences = [f"Deleting the tokens that {TITLES[strongest]} ranks highest hurts the prediction most."]
+    if len(rivals):
+        sentences.append(f"{TITLES[rivals.idxmax()]} agrees best with occlusion ({rivals.max():.2f}).")
+    for baseline in BASELINES if "kl" in rows.index else ():
+        ours, theirs = rows.loc["kl"], rows.loc[baseline]
+        for measure, sign in (("occlusion_correlation", "agreement with occlusion"), ("comprehensiveness", "comprehensiveness")):
+            apart = ours[f"{measure}_low"] > theirs[f"{measure}_high"] or ours[f"{measure}_high"] < theirs[f"{measure}_low"]
+            if apart or measure == "occlusion_correlation":
+                verb = ("beats" if ours[measure] > theirs[measure] else "loses to") if apart else "cannot be told apart from"
+                sentences.append(
+                    f"On {sign}, the paper's KL {verb} “{TITLES[baseline].lower()}” "
+                    f"({ours[measure]:.2f} against {theirs[measure]:.2f})."
+                )
+    return " ".join(sentences)

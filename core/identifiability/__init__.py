@@ -1,0 +1,1 @@
+"""Could other attention weights have given the same output?"""

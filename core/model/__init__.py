@@ -1,0 +1,1 @@
+"""The model service: loading, tokens and words, packing, the forward pass."""

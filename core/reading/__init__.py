@@ -1,0 +1,1 @@
+"""Reading-time predictors (Oh and Schuler 2022) and their regression."""

@@ -1,0 +1,1 @@
+"""Score a whole corpus into Parquet shards, and rank its words."""

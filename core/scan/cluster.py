@@ -1,0 +1,40 @@
+"""Run shards on Ray. Workers return tables and only the driver writes, so no shared disk is needed."""
+
+import os
+from collections.abc import Iterator
+
+import pandas as pd
+import pyarrow as pa
+
+from heedful.core.scan.shard import score_shard
+from heedful.errors import InputError
+
+_MEMORY_PER_SHARD = 1_500_000_000
+
+
+def score_on_ray(
+    address: str, source: str, revision: str, shards: dict[int, pd.DataFrame]
+) -> Iterator[tuple[int, pa.Table]]:
+    """In scan order, so that what is on disk is a fair sample at any time."""
+    os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
+    try:
+        import ray
+    except ImportError as error:
+        raise InputError('--ray needs the optional extra: pip install ".[ray]" in the Heedful folder.') from error
+    try:
+        ray.init(address, log_to_driver=False, logging_level="error")
+    except (ConnectionError, ValueError, RuntimeError) as error:
+        raise InputError(f"No Ray cluster answers at {address}. Start one with `ray start --head`.") from error
+    try:
+        task = ray.remote(num_cpus=1, memory=_MEMORY_PER_SHARD, max_retries=5)(score_shard)
+        waiting, running = list(shards), {}
+        for index in shards:
+            while waiting and len(running) < 2 * max(ray.cluster_resources().get("CPU", 1), 1):
+                running[waiting[0]] = task.remote(source, revision, shards[waiting[0]])
+                waiting.pop(0)
+            yield index, ray.get(running.pop(index))
+    except ray.exceptions.RayError as error:
+        cause = str(error).strip().splitlines()[-1]
+        raise InputError(f"A shard failed on the cluster: {cause} Run the same command to resume.") from error
+    finally:
+        ray.shutdown()

@@ -1,0 +1,113 @@
+"""A scan on disk. A file appears whole or not at all, so the shards present are the record of progress.
+
+All but the shards begin with `_`, which makes pandas and Arrow pass over them.
+"""
+
+import json
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+from filelock import FileLock, Timeout
+
+from heedful.errors import InputError
+
+FORMAT_VERSION = 1
+_MANIFEST, _UTTERANCES, _LOCK, _PARTIAL = "_manifest.json", "_utterances.arrow", "_lock", "_partial"
+_FIRST_SHARD, _LARGEST_SHARD = 128, 8192  # small for an early result, large to share more prefixes
+
+
+def shard_bounds(n_utterances: int) -> list[tuple[int, int]]:
+    bounds: list[tuple[int, int]] = []
+    start = 0
+    while start < n_utterances:
+        stop = min(start + min(_FIRST_SHARD + start, _LARGEST_SHARD), n_utterances)
+        bounds.append((start, stop))
+        start = stop
+    return bounds
+
+
+class ScanFolder:
+    def __init__(self, path: str | Path) -> None:
+        self.path = Path(path).expanduser()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, ScanFolder) and other.path == self.path
+
+    @property
+    def exists(self) -> bool:
+        return (self.path / _MANIFEST).is_file()
+
+    def manifest(self) -> dict[str, Any]:
+        if not self.exists:
+            raise InputError(f"{self.path.name} is not a scan: it has no {_MANIFEST}. Make one with `heedful scan`.")
+        try:
+            manifest = json.loads((self.path / _MANIFEST).read_bytes())
+            version = manifest["format_version"]
+        except (ValueError, KeyError, TypeError) as error:
+            raise InputError(f"The manifest of {self.path.name} is damaged. Scan into a new folder.") from error
+        if version != FORMAT_VERSION:
+            raise InputError(f"{self.path.name} has scan format {version}. Upgrade Heedful to read it.")
+        return manifest
+
+    def utterances(self) -> pd.DataFrame:
+        """Those to be scanned, with their columns, in scan order."""
+        try:
+            return pd.read_feather(self.path / _UTTERANCES)
+        except (OSError, pa.ArrowException) as error:
+            raise InputError(f"{_UTTERANCES} in {self.path.name} is missing or damaged.") from error
+
+    def shard_path(self, index: int) -> Path:
+        return self.path / f"shard-{index:05}.parquet"
+
+    def shards(self) -> list[Path]:
+        return sorted(self.path.glob("shard-*.parquet"))
+
+    def pending(self) -> dict[int, tuple[int, int]]:
+        """The shards still to do, each with its range of utterances."""
+        bounds = self.manifest()["shards"]
+        return {index: (start, stop) for index, (start, stop) in enumerate(bounds) if not self.shard_path(index).exists()}
+
+    def progress(self) -> tuple[int, int]:
+        """Utterances done, and in all."""
+        total = self.manifest()["utterances"]
+        return total - sum(stop - start for start, stop in self.pending().values()), total
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            if not self.exists and {path.name for path in self.path.iterdir()} - {_UTTERANCES, _LOCK, _PARTIAL}:
+                raise InputError(f"{self.path} holds other files. Choose a new or empty folder.")
+            with FileLock(self.path / _LOCK, blocking=False):
+                yield
+        except Timeout as error:
+            raise InputError(f"Another scan is writing to {self.path.name}. Wait for it, or stop it.") from error
+        except OSError as error:
+            raise InputError(
+                f"Cannot write to {self.path}: {error.strerror or error}. "
+                "Finished shards are safe; mend that and run the same command again."
+            ) from error
+
+    def create(self, manifest: dict[str, Any], utterances: pd.DataFrame) -> None:
+        self._write(self.path / _UTTERANCES, utterances.to_feather)
+        self._write(self.path / _MANIFEST, lambda file: file.write(json.dumps(manifest, indent=1).encode()))
+
+    def write_shard(self, index: int, table: pa.Table) -> None:
+        self._write(self.shard_path(index), lambda file: pq.write_table(table, file, compression="zstd"))
+
+    def _write(self, path: Path, write: Callable[[BinaryIO], object]) -> None:
+        partial = self.path / _PARTIAL
+        try:
+            with partial.open("wb") as file:
+                write(file)
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)

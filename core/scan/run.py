@@ -1,0 +1,111 @@
+"""Start or resume a scan."""
+
+import hashlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from heedful.core.model.catalog import DEFAULT_MODEL
+from heedful.core.model.loading import load_model
+from heedful.core.model.network import Model
+from heedful.core.model.tokens import tokenize
+from heedful.core.scan.folder import FORMAT_VERSION, ScanFolder, shard_bounds
+from heedful.core.scan.shard import score_shard
+from heedful.errors import InputError
+from heedful.progress import track
+
+_SEED = 0
+
+
+def shuffled(utterances: pd.DataFrame, limit: int | None = None) -> pd.DataFrame:
+    """The first `limit` in a seeded random order. RandomState's stream is frozen across NumPy versions."""
+    return utterances.iloc[np.random.RandomState(_SEED).permutation(len(utterances))[:limit]]
+
+
+def scan(
+    utterances: pd.DataFrame,
+    path: str | Path,
+    model: str | Model = DEFAULT_MODEL,
+    limit: int | None = None,
+    corpus: str = "",
+    min_tokens: int | None = None,
+    ray: str | None = None,
+    shards: int | None = None,
+) -> ScanFolder:
+    """Score every token of a table with `utterance_id` and `text`, or go on doing so.
+
+    `corpus` and `min_tokens` describe the table, for the record. `shards` stops after the first few.
+    """
+    model, folder = load_model(model), ScanFolder(path)
+    utterances = utterances.drop(columns=["raw_text", "conversation_id", "turn"], errors="ignore")
+    digest = hashlib.sha256()
+    for start in range(0, len(utterances), 10_000):
+        digest.update(utterances.iloc[start : start + 10_000].to_csv(index=False, lineterminator="\n").encode())
+    identity = {
+        "format_version": FORMAT_VERSION,
+        "model": model.name,
+        "model_revision": model.revision,
+        "settings": {"method": "kl", "bos": False, "min_tokens": min_tokens, "limit": limit, "seed": _SEED},
+        "corpus_fingerprint": digest.hexdigest(),
+    }
+    with folder.locked():
+        if folder.exists:
+            _check_same(folder, identity)
+        else:
+            _create(folder, model, shuffled(utterances, limit), identity | {"corpus": corpus})
+        _fill(folder, model, ray, shards)
+    return folder
+
+
+def resume(folder: ScanFolder, model: str | Model) -> None:
+    """Finish a scan from its folder alone."""
+    with folder.locked():
+        _fill(folder, load_model(model))
+
+
+def _create(folder: ScanFolder, model: Model, chosen: pd.DataFrame, manifest: dict[str, Any]) -> None:
+    def fits(text: str) -> bool:
+        if len(text.encode()) <= model.context:  # a token is at least a byte
+            return bool(text.strip())
+        return len(tokenize(model.tokenizer, text).ids) <= model.context
+
+    kept = np.array([fits(text) for text in chosen["text"]], dtype=bool)
+    if not kept.any():
+        raise InputError(f"No utterance is left to scan: each is too short, or over {model.context:,} tokens.")
+    manifest |= {
+        "utterances": int(kept.sum()),
+        "skipped": chosen.loc[~kept, "utterance_id"].astype(str).tolist(),
+        "shards": shard_bounds(int(kept.sum())),
+    }
+    table = chosen[kept].reset_index(drop=True).astype({"utterance_id": str})
+    folder.create(manifest, table.assign(order=range(len(table))))
+
+
+def _check_same(folder: ScanFolder, identity: dict[str, Any]) -> None:
+    found = folder.manifest()
+    theirs, ours = found | found["settings"], identity["settings"] | identity
+    for key, value in ours.items():
+        if theirs.get(key) != value:
+            change = "another corpus" if key == "corpus_fingerprint" else f"{key} {theirs.get(key)}, not {value}"
+            raise InputError(f"{folder.path.name} holds a scan made with {change}. Choose another folder.")
+
+
+def _fill(folder: ScanFolder, model: Model, ray: str | None = None, shards: int | None = None) -> None:
+    utterances, revision = folder.utterances(), folder.manifest()["model_revision"]
+    utterances = utterances.filter(["utterance_id", "text", "gold_tags", "order"])
+    todo = {
+        index: utterances.iloc[start:stop]
+        for index, (start, stop) in folder.pending().items()
+        if shards is None or index < shards
+    }
+    if ray:
+        from heedful.core.scan.cluster import score_on_ray
+
+        results = score_on_ray(ray, model.source, revision, todo)
+    else:
+        results = ((index, score_shard(model.source, revision, rows)) for index, rows in todo.items())
+    for _ in track(list(todo), "Scanning", [len(rows) for rows in todo.values()]):
+        folder.write_shard(*next(results))
+    next(results, None)  # lets a cluster disconnect

@@ -1,0 +1,1 @@
+"""Corpora in, one table of utterances out."""
