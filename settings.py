@@ -28,3 +28,7 @@ def added_models() -> list[str]:
 
 def device() -> str | None:
     return os.environ.get("HEEDFUL_DEVICE") or None
+
+
+def cornell_url() -> str | None:
+    return os.environ.get("HEEDFUL_CORNELL_URL") or None

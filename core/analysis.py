@@ -13,6 +13,7 @@ from heedful.core.model.network import Head, Model
 from heedful.core.model.tokens import START_LABEL, label, tokenize
 from heedful.core.model.trace import Trace, trace
 from heedful.core.scores import find_score
+from heedful.core.scores.gradients import change_from_blank
 from heedful.core.scores.options import Options
 from heedful.core.scores.target import Target
 from heedful.errors import InputError
@@ -69,11 +70,14 @@ class Analysis:
 
     def scores(self, method: str = "kl", unit: str = "token", **options: Any) -> pd.DataFrame:
         """One row for each token or word, in sentence order. `options` are the fields of `Options`."""
-        score, units = find_score(method), self.tokenized.units(unit)
-        chosen = score.relevant(given := Options(**options))
+        chosen = find_score(method).relevant(given := Options(**options))
         if unused := [name for name in options if getattr(given, name) != getattr(chosen, name)]:
             raise InputError(f"The {method} score has no option {unused[0]}.")
-        values = pool(self._token_scores(method, chosen), units.of_token, score.adds)
+        return self.tabulate(self._token_scores(method, chosen), method, unit, chosen)
+
+    def tabulate(self, token_scores: np.ndarray, method: str, unit: str, chosen: Options) -> pd.DataFrame:
+        score, units = find_score(method), self.tokenized.units(unit)
+        values = pool(token_scores, units.of_token, score.adds)
         starts, ends = zip(*units.spans, strict=True)
         table = pd.DataFrame(
             {
@@ -87,7 +91,13 @@ class Analysis:
         )
         used = {name: value for name, value in asdict(chosen).items() if name in score.options}
         if score.has_target:
-            used = {"bos": True, "position": len(self.context(chosen.position).ids) - 2, "target": self.target_label(chosen)}
+            used = {
+                "bos": True,
+                "position": len(self.context(chosen.position).ids) - 2,
+                "target": self.target_label(chosen),
+            }
+        if method == "integrated-gradients":
+            used["residual"] = round(float(np.nansum(values)) - self._change_from_blank(chosen), 4)
         table.attrs = self.settings | {"method": method, "unit": unit} | used
         return table
 
@@ -151,6 +161,10 @@ class Analysis:
         from heedful.core.figures.kinds import draw
 
         return draw(self, kind, **options)
+
+    def _change_from_blank(self, options: Options) -> float:
+        context, target = self.context(options.position), self.target(options)
+        return context.results.get(("change", target), lambda: change_from_blank(context, target))
 
     def _token_scores(self, method: str, options: Options) -> np.ndarray:
         score = find_score(method)

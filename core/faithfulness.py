@@ -78,18 +78,31 @@ def _probabilities(context: Trace, target: Target, texts: list[tuple[int, ...]])
     return ((own - log_probs(target.contrast)).sigmoid() if target.contrast else own.exp()).tolist()
 
 
-def compare_methods(analysis: Analysis, methods: Sequence[str], **options: Any) -> tuple[pd.DataFrame, ...]:
-    """For one prediction: token by method scores, their rank agreement, and deletion curves."""
+def score_table(analysis: Analysis, methods: Sequence[str] = tuple(SCORES), **options: Any) -> pd.DataFrame:
+    """Tokens by methods and baselines, for one prediction. `options` choose it, as for `Analysis.scores`."""
     chosen = Options(**options)
     context, target = analysis.context(chosen.position), analysis.target(chosen)
     names = list(dict.fromkeys([*methods, *BASELINES]))
     scores = {name: token_scores(context, target, name) for name in track(names, "Scoring")}
     table = pd.DataFrame(scores, index=analysis.tokenized.tokens.labels[: len(context.ids) - 1])
-    curves = context.results.get(("curves", target, *names), lambda: deletion_curves(context, target, scores)).copy()
-    results = table, table.corr("spearman"), curves
-    for result in results:
-        result.attrs = analysis.settings | {"bos": True, "target": analysis.target_label(chosen)}
-    return results
+    table.attrs = analysis.settings | {"bos": True, "target": analysis.target_label(chosen)}
+    return table
+
+
+def agreement(scores: pd.DataFrame) -> pd.DataFrame:
+    """Spearman's correlation between each two columns of a `score_table`."""
+    table = scores.corr("spearman")
+    table.attrs = scores.attrs
+    return table
+
+
+def deletion_table(analysis: Analysis, methods: Sequence[str] = tuple(SCORES), **options: Any) -> pd.DataFrame:
+    chosen, scores = Options(**options), score_table(analysis, methods, **options)
+    context, target = analysis.context(chosen.position), analysis.target(chosen)
+    by_method = {name: scores[name].to_numpy() for name in scores}
+    table = context.results.get(("curves", target, *scores), lambda: deletion_curves(context, target, by_method)).copy()
+    table.attrs = scores.attrs
+    return table
 
 
 def last_word(model: Model, text: str) -> tuple[list[int], Target] | None:
@@ -149,18 +162,26 @@ def _measure(model: Model, ids: list[int], target: Target, names: list[str]) -> 
 def summarize(table: pd.DataFrame) -> str:
     """What a table from `evaluate` shows, in plain words."""
     rows = table.set_index("method")
-    agreement = rows["occlusion_correlation"]
-    rivals = agreement.drop(["occlusion", *BASELINES], errors="ignore").dropna()
+    rivals = rows["occlusion_correlation"].drop(["occlusion", *BASELINES], errors="ignore").dropna()
     strongest = rows["comprehensiveness"].idxmax()
     sentences = [f"Deleting the tokens that {TITLES[strongest]} ranks highest hurts the prediction most."]
     if len(rivals):
         sentences.append(f"{TITLES[rivals.idxmax()]} agrees best with occlusion ({rivals.max():.2f}).")
     for baseline in BASELINES if "kl" in rows.index else ():
         ours, theirs = rows.loc["kl"], rows.loc[baseline]
-        for measure, sign in (("occlusion_correlation", "agreement with occlusion"), ("comprehensiveness", "comprehensiveness")):
-            apart = ours[f"{measure}_low"] > theirs[f"{measure}_high"] or ours[f"{measure}_high"] < theirs[f"{measure}_low"]
+        for measure, sign in (
+            ("occlusion_correlation", "agreement with occlusion"),
+            ("comprehensiveness", "comprehensiveness"),
+        ):
+            apart = (
+                ours[f"{measure}_low"] > theirs[f"{measure}_high"] or ours[f"{measure}_high"] < theirs[f"{measure}_low"]
+            )
             if apart or measure == "occlusion_correlation":
-                verb = ("beats" if ours[measure] > theirs[measure] else "loses to") if apart else "cannot be told apart from"
+                verb = (
+                    ("beats" if ours[measure] > theirs[measure] else "loses to")
+                    if apart
+                    else "cannot be told apart from"
+                )
                 sentences.append(
                     f"On {sign}, the paper's KL {verb} “{TITLES[baseline].lower()}” "
                     f"({ours[measure]:.2f} against {theirs[measure]:.2f})."

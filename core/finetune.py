@@ -12,7 +12,14 @@ from typing import Any
 import numpy as np
 import torch
 from filelock import FileLock, Timeout
-from transformers import AutoModelForCausalLM, AutoTokenizer, PrinterCallback, ProgressCallback, Trainer, TrainingArguments
+from transformers import (
+    AutoModelForCausalLM,
+    AutoTokenizer,
+    PrinterCallback,
+    ProgressCallback,
+    Trainer,
+    TrainingArguments,
+)
 
 from heedful.core.model.batch import perplexity
 from heedful.core.model.catalog import DEFAULT_MODEL
@@ -52,7 +59,9 @@ def finetune(
             network.loss_type = "ForCausalLM"
             steps = epochs * math.ceil(len(training) / _BATCH)
             minutes = math.ceil(steps * _seconds_per_step(network, training) / 60)
-            announce(f"{steps:,} steps on {len(texts) - n_held_out:,} utterances: about {minutes:,} min from the start.")
+            announce(
+                f"{steps:,} steps on {len(texts) - n_held_out:,} utterances: about {minutes:,} min from the start."
+            )
             _train(network, training, folder / "checkpoints", epochs)
             network.save_pretrained(folder)
             AutoTokenizer.from_pretrained(base.folder).save_pretrained(folder)

@@ -44,7 +44,9 @@ def read_cornell(folder: Folder) -> pd.DataFrame:
         lines["turn"] = number
     if "conversation_id" not in lines:
         in_order = lines.assign(number=number).sort_values("number")
-        lines["conversation_id"] = (in_order["number"].diff().ne(1) | in_order["movie_id"].ne(in_order["movie_id"].shift())).cumsum()
+        lines["conversation_id"] = (
+            in_order["number"].diff().ne(1) | in_order["movie_id"].ne(in_order["movie_id"].shift())
+        ).cumsum()
     lines = lines.reindex(columns=[*lines, *{"film", "year", "genre", "gender", "character"}.difference(lines)])
     text = lines[["film", "year", "genre", "gender", "character", "conversation_id"]].astype("string").fillna("")
     year = text["year"].str.extract(r"(\d{4})", expand=False).fillna("")
@@ -54,7 +56,9 @@ def read_cornell(folder: Folder) -> pd.DataFrame:
             "text": [clean(raw) for raw in lines["raw_text"].tolist()],
             "raw_text": lines["raw_text"],
             "film": text["film"].mask(text["film"] == "", lines["movie_id"]),
-            "genre": text["genre"].map({value: ", ".join(re.findall(r"[\w-]+", value)) for value in text["genre"].unique()}),
+            "genre": text["genre"].map(
+                {value: ", ".join(re.findall(r"[\w-]+", value)) for value in text["genre"].unique()}
+            ),
             "year": year,
             "decade": year.str.replace(r"\d$", "0s", regex=True),
             "character": text["character"],

@@ -10,7 +10,7 @@ from heedful.errors import InputError
 from heedful.limits import MAX_FILE_BYTES
 
 TEXT_COLUMNS = ("text", "utterance", "sentence", "stimulus", "question", "dialogue", "content", "message", "line")
-_KNOWN_COLUMNS = {*TEXT_COLUMNS, "word"}
+KNOWN_COLUMNS = {*TEXT_COLUMNS, "word"}
 _QUOTED = re.compile(r'"(?:[^"]|"")*"')
 _TITLE_ROWS = 20
 
@@ -30,7 +30,7 @@ def header_index(rows: Rows) -> int:
     width = usual[0][0] if usual else 0
     # A lone "Text" above a wider table is its title.
     candidates = [index for index, row in enumerate(top) if len(row) >= max(1, min(width, 2))]
-    named = [index for index, row in enumerate(top) if _KNOWN_COLUMNS.intersection(row)]
+    named = [index for index, row in enumerate(top) if KNOWN_COLUMNS.intersection(row)]
     wide = [index for index in candidates if 2 * len(top[index]) > width]
     # Below a row that can be the header, a known name is more likely a value.
     return next(iter([index for index in named if not wide or index <= wide[0] + 2] or wide or [0]))
@@ -41,7 +41,7 @@ def _fit(text: str, delimiter: str) -> tuple[bool, bool, float]:
     reader = csv.reader(io.StringIO(text[:200_000]), delimiter=delimiter, skipinitialspace=True)
     rows = list(islice((row for row in reader if any(row)), 200)) or [[]]
     header = rows[start := header_index(rows)]
-    is_named = bool(_KNOWN_COLUMNS.intersection(map(normal_name, header)))
+    is_named = bool(KNOWN_COLUMNS.intersection(map(normal_name, header)))
     even = sum(len(row) == len(header) for row in rows[start:]) / len(rows)
     return is_named, len(header) > 1 and (is_named or even >= 0.5), even
 

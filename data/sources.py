@@ -10,7 +10,7 @@ import pandas as pd
 
 from heedful.data import cornell
 from heedful.data.files import File
-from heedful.data.tables import TABLE_SUFFIXES, as_text_table, find_column, read_table, text_column
+from heedful.data.tables import TABLE_SUFFIXES, as_text_table, find_column, is_plain_text, read_table, text_column
 from heedful.data.treebank import read_treebank
 from heedful.errors import InputError
 from heedful.limits import MAX_ROWS
@@ -27,7 +27,7 @@ def read_file(file: File, column: str | None = None) -> tuple[str, pd.DataFrame]
         return _cornell(file.name, {file.name: lambda: file})
     if file.suffix == ".conllu":
         return file.name, read_treebank(file)
-    if file.suffix == ".txt" and not column:
+    if not column and is_plain_text(file):
         return file.name, _utterances(pd.DataFrame({"text": lines_of(file)}, dtype=str), "text")
     return file.name, _utterances(read_table(file), column)
 

@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from heedful.data.delimited import TEXT_COLUMNS, Rows, header_index, normal_name, split_rows
+from heedful.data.delimited import KNOWN_COLUMNS, TEXT_COLUMNS, Rows, header_index, normal_name, split_rows
 from heedful.data.files import File
 from heedful.errors import InputError
 from heedful.limits import MAX_COLUMNS
@@ -43,6 +43,14 @@ def read_table(file: File) -> pd.DataFrame:
     if table.empty:
         raise InputError(f"{file.name} has no rows.")
     return table
+
+
+def is_plain_text(file: File) -> bool:
+    """A .txt file, unless it is a spreadsheet saved as tab-separated text."""
+    if file.suffix != ".txt":
+        return False
+    top = file.text()[:10_000].split("\n")[:5]
+    return not any("\t" in line and KNOWN_COLUMNS.intersection(map(normal_name, line.split("\t"))) for line in top)
 
 
 def as_text_table(table: pa.Table) -> pd.DataFrame:

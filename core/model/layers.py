@@ -70,6 +70,8 @@ def accelerate(network: nn.Module, device: torch.device) -> None:
         and hasattr(torch.ops.mkldnn, "_linear_pointwise")
         and sum(parameter.numel() for parameter in network.parameters()) < _MOST_PARAMETERS
     )
+    for parameter in network.parameters():
+        parameter.data = parameter.data.clone()  # lets go of the mapped file, which would count twice
     for name, module in list(network.named_modules()):
         if isinstance(module, nn.Linear | Conv1D):
             network.set_submodule(name, FrozenLinear(module, may_pack))

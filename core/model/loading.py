@@ -38,6 +38,10 @@ def load_model(name: str | Model = DEFAULT_MODEL) -> Model:
     return model
 
 
+def is_loaded(name: str) -> bool:
+    return resolve(name) in _models
+
+
 def choose_device() -> torch.device:
     name = settings.device()
     if name is None:

@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+import re
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -18,11 +19,20 @@ from heedful.core.model.memo import Memo
 from heedful.core.model.packing import Block, segments
 from heedful.core.model.probe import Probe, StopAtKeys
 from heedful.errors import InputError
+from heedful.limits import MAX_TOKENS
 from heedful.progress import track
 
 Head = tuple[int, int]  # layer, head
 
 _TRACE_CACHE_BYTES = 500_000_000
+
+
+def parse_heads(text: str) -> tuple[Head, ...]:
+    """From `4.11,5.5`."""
+    names = text.replace(",", " ").split()
+    if bad := [name for name in names if not re.fullmatch(r"[0-9]{1,3}\.[0-9]{1,3}", name)]:
+        raise InputError(f"Name a head as layer.head, such as 4.11, not {bad[0]!r}.")
+    return tuple((int(layer), int(head)) for layer, head in (name.split(".") for name in names))
 
 
 class Layout(NamedTuple):
@@ -70,7 +80,7 @@ class Model:
         self.n_layers: int = config.num_hidden_layers
         self.n_heads: int = config.num_attention_heads
         self.width: int = config.hidden_size
-        self.context: int = config.max_position_embeddings
+        self.context: int = min(config.max_position_embeddings, MAX_TOKENS)
         self.device: torch.device = network.device
         self.n_bytes: int = network.get_memory_footprint()
         self.base = network.base_model
@@ -127,10 +137,15 @@ class Model:
     def log_probs(self, hidden: Tensor) -> Tensor:
         return self.output_head(hidden).log_softmax(-1)
 
-    def output_projection(self, layer: int) -> tuple[Tensor, Tensor]:
-        """`W_O` as [head, size, width], and each head's share of the bias."""
+    def output_projection(self, layer: int) -> Tensor:
+        """Each head's `W_O`, with its share of the bias as one more row: [head, size + 1, width]."""
         linear = self.blocks[layer].get_submodule(self._layout.output_projection)
-        return linear.weight.T.reshape(self.n_heads, -1, self.width), linear.bias / self.n_heads
+        bias = (linear.bias / self.n_heads).expand(self.n_heads, 1, -1)
+        return torch.cat([linear.weight.T.reshape(self.n_heads, -1, self.width), bias], 1)
+
+    @functools.cached_property
+    def output_grams(self) -> list[Tensor]:
+        return [projection @ projection.mT for projection in map(self.output_projection, range(self.n_layers))]
 
     def head_mask(self, ablated: Collection[Head]) -> Tensor:
         mask = torch.ones(1, self.n_layers, self.n_heads, device=self.device)

@@ -38,6 +38,10 @@ class Heads:
         peak = log_weights.amax(0)
         return (log_weights - peak).clamp(min=-80).exp().mean(0).log() + peak  # denormals are slow
 
+    def row(self, query: int) -> Tensor:
+        """What one query attends to: [head, key up to the query]."""
+        return (self.key[:, : query + 1] @ self.query[:, query, :, None] * self.scale)[..., 0].softmax(-1)
+
     def only(self, head: int) -> "Heads":
         return Heads(self.query[head, None], self.key[head, None], self.value[head, None], self.scale)
 
@@ -52,6 +56,7 @@ class Probe:
     head_mask: Tensor | None = None  # [batch, layer, head]: 0 ablates
     stop_at: int | None = None
     layers: dict[int, Heads] = field(default_factory=dict)
+    values: dict[int, Tensor] = field(default_factory=dict)  # whole, so that gradients can be taken at them
     inputs: dict[int, Tensor] = field(default_factory=dict)  # to each recorded block: [batch, row, width]
 
 
@@ -63,6 +68,7 @@ def _attend(
         key, value = key.repeat_interleave(groups, 1), value.repeat_interleave(groups, 1)
     if layer in probe.record:
         probe.layers[layer] = Heads(query[0], key[0], value[0], scaling)
+        probe.values[layer] = value
     if layer == probe.stop_at:
         raise StopAtKeys
     if probe.segments is None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -40,14 +41,13 @@ class Trace:
         heads = self.heads(layer, head)
         return self.square(lambda part: heads.logits(part).softmax(-1).mean(0), 0.0)
 
+    def pooled_attention(self, layer: int, head: int, start: int, step: int) -> np.ndarray:
+        """The largest weight in each block of `step` queries and keys, from position `start` on."""
+        weights = self.attention(layer, head)[None, start:, start:]
+        return torch.nn.functional.max_pool2d(weights, step, ceil_mode=True)[0].cpu().numpy()
+
     def log_attention(self, layer: int, head: int | None = None) -> Tensor:
         return self.square(self.heads(layer, head).log_mean, MASKED)
-
-    def row(self, layer: int, query: int = -1) -> Tensor:
-        """What one query attends to: [head, key up to the query]."""
-        query %= len(self.ids)
-        alone = Segment(slice(query, query + 1), slice(query + 1), self.segments[0].mask[:1, :1])
-        return self.layers[layer].logits(alone).softmax(-1)[:, 0]
 
     def resume(self, layer: int, head_mask: Tensor | None) -> Tensor:
         """Run on from a layer, once for each mask: [mask, row, width]."""

@@ -71,7 +71,9 @@ class ScanFolder:
     def pending(self) -> dict[int, tuple[int, int]]:
         """The shards still to do, each with its range of utterances."""
         bounds = self.manifest()["shards"]
-        return {index: (start, stop) for index, (start, stop) in enumerate(bounds) if not self.shard_path(index).exists()}
+        return {
+            index: (start, stop) for index, (start, stop) in enumerate(bounds) if not self.shard_path(index).exists()
+        }
 
     def progress(self) -> tuple[int, int]:
         """Utterances done, and in all."""

@@ -65,7 +65,9 @@ class Rankings:
         if not shards:
             raise InputError(f"{folder.path.name} has no finished shard yet. Run the scan on.")
         self.utterances = folder.utterances()
-        self.columns = [c for c in self.utterances if c not in ("utterance_id", "text", "n_tokens", "gold_tags", "order")]
+        self.columns = [
+            c for c in self.utterances if c not in ("utterance_id", "text", "n_tokens", "gold_tags", "order")
+        ]
         self._database = duckdb.connect()
         try:
             self._database.read_parquet([str(shard) for shard in shards]).create_view("shards")
@@ -94,7 +96,10 @@ class Rankings:
         ranked = self._query(f"SELECT word FROM vocabulary WHERE count >= ? ORDER BY {by} DESC, word", [min_count])
         ranked = ranked.assign(rank=ranked.index + 1).iloc[:: -1 if lowest else 1].iloc[:top]
         parts = [
-            self._means(f"SELECT word AS key, * FROM {_EACH_WORD} SEMI JOIN given USING (word)", ranked.iloc[start : start + 5000])
+            self._means(
+                f"SELECT word AS key, * FROM {_EACH_WORD} SEMI JOIN given USING (word)",
+                ranked.iloc[start : start + 5000],
+            )
             for start in range(0, max(len(ranked), 1), 5000)
         ]
         table = ranked.join(pd.concat(parts), on="word").reset_index(drop=True)
@@ -104,7 +109,7 @@ class Rankings:
         """The last row pools all later positions."""
         return self._described(self._query("SELECT * FROM positions ORDER BY position"))
 
-    def groups(self, column: str, top: int = 500) -> pd.DataFrame:
+    def groups(self, column: str, top: int | None = 500) -> pd.DataFrame:
         """The largest groups, by word class, part of speech or a column of the corpus."""
         table = self._means(*self._grouped(column, self.group_names(column)[:top]))
         table = table.sort_values("adjusted", ascending=False).rename_axis("group").reset_index()
@@ -113,7 +118,9 @@ class Rankings:
     def group_names(self, column: str) -> list[str]:
         """Largest first."""
         rows, given = self._grouped(column)
-        return self._query(f"SELECT key FROM ({rows}) GROUP BY key ORDER BY sum(n) DESC, key", given=given)["key"].tolist()
+        return self._query(f"SELECT key FROM ({rows}) GROUP BY key ORDER BY sum(n) DESC, key", given=given)[
+            "key"
+        ].tolist()
 
     def contrast(self, column: str, first: str, second: str) -> pd.DataFrame:
         """The first group's mean less the second's."""
@@ -142,21 +149,26 @@ class Rankings:
         found = self._query(
             "SELECT utterance, max(adjusted) AS adjusted, arg_max(raw, adjusted) AS raw FROM words WHERE word = ? "
             "GROUP BY utterance ORDER BY adjusted DESC, utterance LIMIT ?",
-            [word, limit],
+            [word.strip().lower().replace("’", "'"), limit],
         )
         table = found.join(self.utterances[["utterance_id", "text"]], on="utterance")
         return self._described(table[["utterance_id", "text", "adjusted", "raw"]], word=word)
 
     def utterance_scores(self) -> pd.Series:
-        """The mean position-corrected score of each scanned utterance, by id."""
+        """The mean position-corrected score of each scanned utterance, by its text: ids mean nothing in another corpus."""
         found = self._query("SELECT utterance, adjusted / n AS score FROM totals")
-        return found["score"].set_axis(self.utterances["utterance_id"].iloc[found["utterance"]])
+        scores = found["score"].set_axis(self.utterances["text"].iloc[found["utterance"]])
+        return scores[~scores.index.duplicated()]
 
     def _grouped(self, column: str, keep: Sequence[str] | None = None) -> tuple[str, pd.DataFrame | None]:
         """SQL for rows with a `key`, and the table that it needs. Users' text never enters the SQL."""
         if column in WORD_GROUPINGS:
             rows = f"SELECT {WORD_GROUPINGS[column]} AS key, * FROM {_EACH_WORD}"
-            return (rows, None) if keep is None else (f"FROM ({rows}) SEMI JOIN given USING (key)", pd.DataFrame({"key": keep}, dtype=str))
+            return (
+                (rows, None)
+                if keep is None
+                else (f"FROM ({rows}) SEMI JOIN given USING (key)", pd.DataFrame({"key": keep}, dtype=str))
+            )
         if column not in self.columns:
             raise InputError(f"Group by {', '.join([*WORD_GROUPINGS, *self.columns])}, not {column!r}.")
         keys = self.utterances[column].astype(str)

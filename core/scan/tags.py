@@ -7,6 +7,8 @@ import regex
 
 from heedful.core.model.tokens import Units
 
+ACCURACY_NOTE = " Tags come from TextBlob's pattern tagger, which is right for about 87% of words."
+
 _PENN_TAGS = {
     "NOUN": "NN NNS", "PROPN": "NNP NNPS", "VERB": "VB VBD VBG VBN VBP VBZ", "AUX": "MD",
     "ADJ": "JJ JJR JJS", "ADV": "RB RBR RBS WRB", "PRON": "PRP PRP$ WP WP$ WDT EX", "DET": "DT PDT",

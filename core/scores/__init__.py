@@ -60,7 +60,10 @@ SCORES = {
         "prediction:surprisal", "Surprisal", "How unexpected a token is after those before it, in bits.", adds=True
     ),
     "entropy": Score(
-        "attention:entropy", "Attention entropy", "How widely a token spreads its attention, in nats.", ("layer", "head")
+        "attention:entropy",
+        "Attention entropy",
+        "How widely a token spreads its attention, in nats.",
+        ("layer", "head"),
     ),
     "received": Score(
         "attention:received",
@@ -104,6 +107,13 @@ SCORES = {
         "gradients:integrated_gradients",
         "Integrated gradients",
         "A token's share of the prediction's log-probability, against blank tokens. Below zero speaks against it.",
+        TARGET_OPTIONS,
+        adds=True,
+    ),
+    "reliance": Score(
+        "reliance:reliance",
+        "Reliance",
+        "A quick estimate of occlusion's ranking, from attention and gradients. The last token always comes first.",
         TARGET_OPTIONS,
         adds=True,
     ),

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 
 from heedful.core.model.network import Model
+from heedful.core.model.probe import Heads
 from heedful.core.model.trace import Trace
 from heedful.core.scores.options import Options
 from heedful.core.scores.target import Target
@@ -26,21 +27,32 @@ def received(trace: Trace, options: Options) -> Tensor:
 
 
 def mean_attention(trace: Trace, _target: Target) -> Tensor:
-    return torch.stack([trace.row(layer) for layer in trace.layers]).mean((0, 1))
+    return torch.stack([heads.row(len(trace.ids) - 1) for heads in trace.layers.values()]).mean((0, 1))
 
 
-def carried(model: Model, layer: int, value: Tensor) -> Tensor:
-    """The vector that attending to each key adds to the residual stream: [head, key, width]."""
-    projection, bias = model.output_projection(layer)
-    return value @ projection + bias
+def with_one(value: Tensor) -> Tensor:
+    """Values extended to meet the bias row of `Model.output_projection`."""
+    return torch.nn.functional.pad(value, (0, 1), value=1)
+
+
+def squared_norms(value: Tensor, gram: Tensor) -> Tensor:
+    """`‖with_one(value) @ W‖²` from `W @ W.T`, without building vectors of the model's width: [head, key]."""
+    return ((with_one(value) @ gram) * with_one(value)).sum(-1).clamp(min=0)
+
+
+def norm_weighted_row(model: Model, layers: dict[int, Heads], query: int) -> Tensor:
+    """ATTN-N of Kobayashi et al. (2020): each weight times the length of the vector that it carries."""
+    rows = torch.stack(
+        [
+            heads.row(query) * squared_norms(heads.value[:, : query + 1], model.output_grams[layer]).sqrt()
+            for layer, heads in layers.items()
+        ]
+    )
+    return (rows / rows.sum(-1, keepdim=True)).mean((0, 1))
 
 
 def norm_attention(trace: Trace, _target: Target) -> Tensor:
-    """ATTN-N of Kobayashi et al. (2020)."""
-    rows = torch.stack(
-        [trace.row(layer) * carried(trace.model, layer, heads.value).norm(dim=-1) for layer, heads in trace.layers.items()]
-    )
-    return (rows / rows.sum(-1, keepdim=True)).mean((0, 1))
+    return norm_weighted_row(trace.model, trace.layers, len(trace.ids) - 1)
 
 
 def rollout(trace: Trace, _target: Target) -> Tensor:

@@ -41,28 +41,37 @@ def paper_kl_of_many(model: Model, sequences: Sequence[Sequence[int]]) -> list[n
     return [found[index] for index in range(len(sequences))]
 
 
-def log_distributions(trace: Trace, layer: int, head: int | None, options: Options) -> Tensor:
-    """The distribution that stands for each token in a layer: [token, other token]."""
-    log_weights = trace.log_attention(layer, head)
-    if options.drop_first:
-        log_weights[:, 0] = MASKED
-        log_weights[1:] = log_weights[1:].log_softmax(-1)
-    return log_weights.T.log_softmax(-1) if options.received else log_weights
+def _log_distributions(trace: Trace, layer: int, options: Options, token: int | None = None) -> Tensor:
+    """The distribution that stands for each token, or for one: [head or their mean, token, other token]."""
+    heads: Sequence[int | None] = range(trace.model.n_heads) if options.per_head else [options.head]
+    found = []
+    for head in heads:
+        log_weights = trace.log_attention(layer, head)
+        if options.drop_first:
+            log_weights[:, 0] = MASKED
+            log_weights[1:] = log_weights[1:].log_softmax(-1)
+        if options.received:
+            log_weights = log_weights.T.log_softmax(-1)
+        if options.drop_first:
+            log_weights[0] = math.nan
+        found.append(log_weights if token is None else log_weights[token])
+    return torch.stack(found)
 
 
 def kl(trace: Trace, options: Options) -> Tensor:
-    first, last = map(trace.model.layer_index, options.layers)
     if options.is_paper_reading:
-        return paper_kl(trace.layers[first], trace.layers[last], trace.segments)
-    heads: Sequence[int | None] = range(trace.model.n_heads) if options.per_head else [options.head]
-    by_head = [
-        diverge(*(log_distributions(trace, layer, head, options) for layer in (first, last)), kind=options.divergence)
-        for head in heads
-    ]
-    scores = torch.stack(by_head).mean(0)
-    if options.drop_first:
-        scores[0] = math.nan
-    return scores
+        return paper_kl(trace.heads(options.layers[0]), trace.heads(options.layers[1]), trace.segments)
+    first, last = (_log_distributions(trace, layer, options) for layer in options.layers)
+    return diverge(first, last, options.divergence).mean(0)
+
+
+def explain(trace: Trace, token: int, options: Options) -> tuple[Tensor, Tensor]:
+    """One token's divergence from the first chosen layer to each, and its distribution in the two chosen."""
+    by_layer = torch.stack(
+        [_log_distributions(trace, layer, options, token) for layer in track(list(trace.layers), "Comparing layers")]
+    )
+    chosen = by_layer[list(options.layers)]  # [2, head, other token]
+    return diverge(chosen[0], by_layer, options.divergence).mean(-1), chosen.exp().mean(1)
 
 
 def kl_adjusted(trace: Trace, options: Options) -> Tensor:

@@ -1,0 +1,45 @@
+"""Navigation and page set-up."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+import streamlit as st
+
+from heedful.pages.widgets import frame, startup
+
+PAGES = {
+    "Explore": "Which words of this utterance matter, and where does attention go?",
+    "Corpus": "Which utterance do I want?",
+    "Rankings": "Which words matter across the corpus? Do the paper's claims hold?",
+    "Methods": "Do the scores agree, and which can I trust?",
+    "Compare": "What changes between two sentences, or two models?",
+    "Heads": "What does this head do, and what breaks without it?",
+    "Reading": "What are the predictors for my stimuli, and do they predict reading times?",
+    "Identifiability": "Could different attention have given the same output?",
+}
+WIDGETS = Path(frame.__file__).parent
+
+
+def main() -> None:
+    st.set_page_config(page_icon=str(WIDGETS / "icon.svg"), layout="wide")
+    st.logo(str(WIDGETS / "logo.svg"))
+    st.html(WIDGETS / "style.css")
+    pages = [st.Page(f"pages/{name.lower()}.py", title=name, default=name == "Explore") for name in PAGES]
+    page = st.navigation(pages, position="top")
+    st.set_page_config(page_title=f"{page.title} · Heedful")
+    with frame.around(page.title, PAGES[page.title]):
+        page.run()
+
+
+@asynccontextmanager
+async def _start_loading(_app: st.App) -> AsyncIterator[None]:
+    startup.begin()
+    yield
+
+
+# Given a function, Streamlit ignores pages/, where a first deep link would otherwise bypass this file.
+app = st.App(main, lifespan=_start_loading)
+
+if __name__ == "__main__":  # under AppTest
+    main()

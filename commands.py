@@ -1,0 +1,235 @@
+"""What each command calls and prints. Each imports what it alone needs."""
+
+import io
+import sys
+import time
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from tqdm import tqdm
+
+from heedful.core.scores.options import Options
+from heedful.core.tabular import describe, to_text
+from heedful.data.files import File
+from heedful.errors import InputError
+from heedful.progress import listening
+
+
+def run(arguments: Namespace) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    with _progress_bar() as bar:
+        arguments.bar = bar
+        table = _COMMANDS[arguments.command](arguments)
+    if table is None:
+        return
+    if arguments.format != "table":
+        sys.stdout.write(to_text(table, arguments.format))
+    else:
+        shown = table.astype(dict.fromkeys(table.select_dtypes("Int64"), "string")).fillna(
+            dict.fromkeys(table.select_dtypes("Int64"), "-")
+        )
+        print(shown.to_string(index=False, float_format="{:.4f}".format, na_rep="-") if len(table) else "No rows.")
+        _note(describe(table.attrs))
+
+
+@contextmanager
+def _progress_bar() -> Iterator[tqdm]:
+    """Shown after two seconds of work; in a log, a line every half minute."""
+    interval = 0.2 if sys.stderr.isatty() else 30
+    layout = "{desc} {percentage:3.0f}% |{bar:20}| {elapsed} gone, {remaining} left"
+    with tqdm(total=1, bar_format=layout, delay=2, mininterval=interval, miniters=0, smoothing=0, leave=False) as bar:
+
+        def show(share: float, label: str) -> None:
+            if label != bar.desc:
+                bar.set_description_str(label, refresh=False)
+                bar.n, bar.last_print_n = 0, 0
+                bar.start_t = bar.last_print_t = time.time()
+            bar.update(share * bar.total - bar.n)
+
+        with listening(show):
+            yield bar
+
+
+def _note(message: str) -> None:
+    if message:
+        tqdm.write(message, file=sys.stderr)
+
+
+def _options(arguments: Namespace) -> dict[str, Any]:
+    return {field.name: getattr(arguments, field.name) for field in fields(Options) if field.name in arguments}
+
+
+def _output(name: str, forms: tuple[str, ...]) -> tuple[Path, str]:
+    """Checked before the work, not after it."""
+    path = Path(name)
+    if (form := path.suffix.lower().lstrip(".")) not in forms:
+        raise InputError(f"The output's name must end in .{', .'.join(forms)}.")
+    if not path.parent.is_dir():
+        raise InputError(f"There is no folder {path.parent} to write to.")
+    return path, form
+
+
+def _utterances(source: str, arguments: Namespace) -> tuple[str, pd.DataFrame]:
+    from heedful.core.model.tokens import count_tokens
+    from heedful.data.corpus import load_corpus
+
+    corpus = load_corpus(source, count_tokens, arguments.text_column)
+    kept = corpus.utterances(arguments.min_tokens)
+    if left_out := len(corpus.table) - len(kept):
+        reason = (
+            "are empty"
+            if arguments.min_tokens == 1
+            else f"have fewer than {arguments.min_tokens} tokens (--min-tokens)"
+        )
+        _note(f"Left out {left_out:,} of {len(corpus.table):,} utterances that {reason}.")
+    return corpus.name, kept
+
+
+def _sample(arguments: Namespace, default_limit: int | None = None) -> list[str]:
+    from heedful.core.scan.run import shuffled
+
+    return shuffled(_utterances(arguments.source, arguments)[1], arguments.limit or default_limit)["text"].tolist()
+
+
+def _analysis(arguments: Namespace) -> Any:
+    from heedful.core.analysis import analyze
+    from heedful.core.model.network import parse_heads
+
+    return analyze(arguments.text, arguments.model, arguments.bos, parse_heads(arguments.ablate))
+
+
+def score(arguments: Namespace) -> pd.DataFrame:
+    if (arguments.text is None) == (arguments.file is None):
+        raise InputError("Give either a text or --file.")
+    if arguments.file is None:
+        return _analysis(arguments).scores(arguments.method, arguments.unit, **_options(arguments))
+    _, utterances = _utterances(arguments.file, arguments)
+    from heedful.core.corpus_scores import score_utterances
+    from heedful.core.model.network import parse_heads
+
+    chosen = arguments.model, arguments.method, arguments.unit, arguments.bos, parse_heads(arguments.ablate)
+    return score_utterances(utterances, *chosen, **_options(arguments))
+
+
+def figure(arguments: Namespace) -> None:
+    from heedful.core.figures.export import FORMATS
+
+    path, _ = _output(arguments.output, FORMATS)
+    options = _options(arguments)
+    if arguments.kind == "importance":
+        options |= {"method": arguments.method, "unit": arguments.unit}
+    elif unused := set(options) - (set() if arguments.kind == "heads" else {"layer", "head"}):
+        raise InputError(f"The {arguments.kind} figure has no option {min(unused)}.")
+    else:
+        options |= {"hide_first": arguments.hide_first} | (
+            {} if arguments.kind == "heads" else {"unit": arguments.unit}
+        )
+    _analysis(arguments).figure(arguments.kind, **options).save(path, arguments.size)
+
+
+def scan(arguments: Namespace) -> None:
+    name, utterances = _utterances(arguments.source, arguments)
+    from heedful.core.scan import run
+    from heedful.core.scan.folder import ScanFolder
+
+    folder = ScanFolder(arguments.output)
+    done, total = folder.progress() if folder.exists else (0, min(len(utterances), arguments.limit or len(utterances)))
+    arguments.bar.total, arguments.bar.unit = max(total - done, 1), " utterances"
+    arguments.bar.bar_format += ", {rate_noinv_fmt}"
+    run.scan(utterances, folder.path, arguments.model, arguments.limit, name, arguments.min_tokens, arguments.ray)
+    manifest = folder.manifest()
+    _note(f"Scanned {manifest['utterances']:,} utterances into {folder.path}.")
+    if manifest["skipped"]:
+        _note(f"Skipped {len(manifest['skipped']):,} that are too long for the model; _manifest.json lists them.")
+
+
+def rank(arguments: Namespace) -> pd.DataFrame:
+    from heedful.core.scan.rankings import Rankings
+
+    rankings = Rankings(arguments.folder)
+    if rankings.n_utterances < rankings.manifest["utterances"]:
+        _note(f"The scan is unfinished: {rankings.n_utterances:,} of {rankings.manifest['utterances']:,} utterances.")
+    top = arguments.top or (25 if arguments.format == "table" else None)
+    if arguments.claims:
+        return rankings.claims()
+    if arguments.group:
+        return rankings.groups(arguments.group, None).sort_values(arguments.by, ascending=arguments.lowest).iloc[:top]
+    return rankings.words(arguments.min_count, arguments.by, top, arguments.lowest)
+
+
+def finetune(arguments: Namespace) -> None:
+    texts = _sample(arguments)
+    from heedful.core.finetune import finetune
+
+    record = finetune(texts, arguments.output, arguments.model, arguments.epochs, _note)
+    print(
+        f"Perplexity on {record['held_out_utterances']:,} held-out utterances: "
+        f"{record['perplexity_before']:.1f} before, "
+        f"{record['perplexity_after']:.1f} after. Use it with --model {arguments.output}"
+    )
+
+
+def evaluate(arguments: Namespace) -> pd.DataFrame:
+    texts = _sample(arguments, default_limit=100)
+    from heedful.core import faithfulness
+
+    table = faithfulness.evaluate(texts, arguments.model, arguments.methods)
+    _note(faithfulness.summarize(table))
+    return table
+
+
+def heads(arguments: Namespace) -> pd.DataFrame:
+    from heedful.core.heads import roles
+
+    return roles(arguments.model)
+
+
+def _stimuli(arguments: Namespace) -> pd.DataFrame:
+    from heedful.data.stimuli import read_stimuli
+
+    return read_stimuli(File.at(arguments.file), arguments.group_by, arguments.text_column)
+
+
+def predictors(arguments: Namespace) -> None:
+    (path, form), stimuli = _output(arguments.output, ("tsv", "csv", "json")), _stimuli(arguments)
+    if path.exists() and path.samefile(arguments.file):
+        raise InputError("The output would overwrite the stimuli. Choose another name.")
+    from heedful.core.model.loading import load_model
+    from heedful.core.reading import predictors
+
+    path.write_bytes(to_text(predictors.predictors(stimuli, arguments.model), form).encode())
+    _note(predictors.missing_note(load_model(arguments.model)))
+    _note(f"Wrote {len(stimuli):,} words in {stimuli['text_id'].nunique():,} texts to {path}.")
+
+
+def regress(arguments: Namespace) -> pd.DataFrame:
+    from heedful.data.stimuli import items, reading_times
+
+    stimuli = _stimuli(arguments)
+    times = reading_times(stimuli, arguments.rt)
+    from heedful.core.reading import predictors, regression
+
+    _note(regression.shift_warning(stimuli, times))
+    table = predictors.predictors(stimuli, arguments.model)
+    return regression.regress(table, times, items(stimuli), not arguments.no_token_control)
+
+
+def identify(arguments: Namespace) -> pd.DataFrame:
+    from heedful.data.labelled import read_labelled
+
+    train, test = (read_labelled(File.at(path)) for path in (arguments.train, arguments.test))
+    from heedful.core.identifiability.experiment import identify
+
+    return identify(train, test, arguments.key_size or [16], arguments.seeds, arguments.epochs)
+
+
+_COMMANDS: dict[str, Any] = {
+    command.__name__: command
+    for command in (score, figure, scan, rank, finetune, evaluate, heads, predictors, regress, identify)
+}

@@ -1,0 +1,56 @@
+"""One score for every utterance of a table."""
+
+from typing import Any
+
+import pandas as pd
+
+from heedful.core.analysis import analyze
+from heedful.core.model.catalog import DEFAULT_MODEL
+from heedful.core.model.loading import load_model
+from heedful.core.model.network import Head, Model
+from heedful.core.scores import find_score
+from heedful.core.scores.divergence import paper_kl_of_many
+from heedful.core.scores.options import Options
+from heedful.errors import InputError
+from heedful.progress import track
+
+_AT_ONCE = 2000
+
+
+def score_utterances(
+    utterances: pd.DataFrame,
+    model: str | Model = DEFAULT_MODEL,
+    method: str = "kl",
+    unit: str = "token",
+    bos: bool = False,
+    ablate: tuple[Head, ...] = (),
+    **options: Any,
+) -> pd.DataFrame:
+    """The rows of `Analysis.scores` for each utterance in order, with its `utterance_id`."""
+    model, analyses = load_model(model), []
+    for identifier, text in zip(utterances["utterance_id"], utterances["text"], strict=True):
+        try:  # all are checked before any is run
+            analyses.append((identifier, analyze(text, model, bos, ablate)))
+        except InputError as error:
+            raise InputError(f"Utterance {identifier}: {error}") from error
+    if not analyses:
+        raise InputError("No utterance is long enough. Lower --min-tokens.")
+    can_pack = method == "kl" and not ablate and Options(**options) == Options()
+    tables = []
+    for start in track(range(0, len(analyses), _AT_ONCE), "Scoring"):
+        batch = analyses[start : start + _AT_ONCE]
+        if can_pack:
+            packed = paper_kl_of_many(model, [[model.start_id] * bos + analysis.ids for _, analysis in batch])
+            found = [
+                a.tabulate(values[int(bos) :], method, unit, Options())
+                for (_, a), values in zip(batch, packed, strict=True)
+            ]
+        else:
+            found = [analysis.scores(method, unit, **options) for _, analysis in track(batch, "Scoring")]
+        if find_score(method).has_target:
+            found = [table.assign(target=table.attrs["target"]) for table in found]
+        settings = {key: value for key, value in found[0].attrs.items() if key not in ("target", "position")}
+        tables.append(pd.concat(found, keys=[identifier for identifier, _ in batch], names=["utterance_id", None]))
+    table = pd.concat(tables).reset_index(level=0).reset_index(drop=True)
+    table.attrs = settings | options
+    return table

@@ -1,0 +1,32 @@
+"""A figure together with its numbers and the settings that made them."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from heedful.core.figures.theme import template
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    table: pd.DataFrame  # its `attrs` are the settings
+    traces: list[dict[str, Any]]
+    layout: dict[str, Any]
+
+    def plotly(self, dark: bool = False) -> go.Figure:
+        return go.Figure({"data": self.traces, "layout": self.layout | {"template": template(dark)}})
+
+    def save(self, path: str | Path, size: str = "page") -> None:
+        """As PNG, SVG, PDF, HTML, CSV or JSON, by the extension. `size` is `page` or `column`."""
+        from heedful.core.figures.export import render
+
+        Path(path).write_bytes(render(self, Path(path).suffix.lower().lstrip("."), size))
+
+    def _ipython_display_(self) -> None:
+        from heedful.core.figures.export import printable
+
+        printable(self).show()

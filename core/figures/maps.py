@@ -1,0 +1,185 @@
+"""Heatmaps: attention, every head at once, and any other matrix."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from heedful.core.figures.chart import Chart
+from heedful.core.figures.theme import (
+    CLEAR,
+    DIVERGING,
+    GAMMA,
+    LINEAR,
+    ORANGE,
+    TILES,
+    WEIGHTS,
+    downward_axis,
+    escape,
+    labelled_axis,
+    numbered,
+    places,
+)
+
+MOST_CELLS_A_SIDE = 320  # more than a screen shows, and about 0.5 MB
+
+
+def pooled(values: np.ndarray, step: int) -> np.ndarray:
+    """Each block's value of the largest size, so that one strong link still shows."""
+    for axis in (0, 1) if step > 1 else ():
+        starts = np.arange(0, values.shape[axis], step)
+        high, low = (reduce.reduceat(values, starts, axis) for reduce in (np.fmax, np.fmin))
+        values = np.where(-low > high, low, high)
+    return values
+
+
+def _colour_axis(scale: str, name: str, values: Sequence[np.ndarray], peak: float | None = None) -> dict[str, Any]:
+    peak = peak or max(float(np.abs(np.nan_to_num(part)).max(initial=0)) for part in values) or 1
+    return {
+        scale: {"cmin": -peak if scale == DIVERGING else 0, "cmax": peak, "colorbar": {"title": {"text": escape(name)}}}
+    }
+
+
+def _heatmap(values: np.ndarray, scale: str, hover: str) -> dict[str, Any]:
+    return {
+        "type": "heatmap",
+        "z": values.astype(np.float32),
+        "x": places(values.shape[1]),
+        "y": places(values.shape[0]),
+        "coloraxis": scale,
+        "hoverongaps": False,
+        "hovertemplate": hover + "<extra></extra>",
+        **({"xgap": 1, "ygap": 1} if max(values.shape) <= 48 else {}),
+    }
+
+
+def attention_map(
+    table: pd.DataFrame,
+    title: str,
+    span: tuple[int, int] | None = None,
+    signed: bool = False,
+    peak: float | None = None,
+    height: int = 420,
+    most_cells: int = MOST_CELLS_A_SIDE,
+) -> Chart:
+    """Queries down and keys across, for the positions in `span`. `peak` fixes the top of the colour scale."""
+    start, stop = span or (0, len(table))
+    table = table.iloc[start:stop, start:stop]
+    step, scale = math.ceil(len(table) / most_cells), DIVERGING if signed else WEIGHTS
+    values = pooled(np.where(np.tri(len(table), dtype=bool), table.to_numpy(), np.nan), step)
+    labels = numbered(list(table.index), start)[::step]
+    layout = _colour_axis(scale, "Weight" if step == 1 else f"Largest weight in {step} × {step}", [values], peak)
+    layout |= {
+        "xaxis": labelled_axis(labels, "Key (attended to)", autotickangles=[0, -45, -90]),
+        "yaxis": downward_axis(labels, "Query (attending)"),
+        "height": height,
+    }
+    return Chart(title, table, [_heatmap(values, scale, "%{y} → %{x}<br>%{z:.3f}")], layout)
+
+
+def attention_maps(tables: Mapping[str, pd.DataFrame], signed: bool = False) -> list[Chart]:
+    """Several maps on one colour scale."""
+    peak = max(float(np.abs(np.nan_to_num(table.to_numpy())).max()) for table in tables.values())
+    return [
+        attention_map(table, title, signed=signed, peak=peak, height=380, most_cells=220)
+        for title, table in tables.items()
+    ]
+
+
+def matrix(
+    table: pd.DataFrame,
+    title: str,
+    name: str,
+    x_title: str = "",
+    y_title: str = "",
+    signed: bool = False,
+    numbers: bool = False,
+) -> Chart:
+    """Any table of values; `numbers` prints them in the cells."""
+    values, scale = table.to_numpy(float), DIVERGING if signed else LINEAR
+    trace = _heatmap(values, scale, "%{y}, %{x}<br>%{z:.3f}")
+    if numbers:
+        trace |= {
+            "text": np.where(np.isnan(values), "", np.char.mod("%.2f", values)).tolist(),
+            "texttemplate": "%{text}",
+        }
+    layout = _colour_axis(scale, name, [values]) | {
+        "xaxis": labelled_axis(list(table.columns), x_title, autotickangles=[0, -45, -90]),
+        "yaxis": downward_axis(list(table.index), y_title),
+        "height": min(max(130 + 26 * len(table), 220), 520),
+    }
+    return Chart(title, table, [trace], layout)
+
+
+def _click_targets(heads: pd.DataFrame, x: Any, y: Any, hover: str) -> dict[str, Any]:
+    """A heatmap reports no clicks, but invisible markers over it do."""
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "x": x,
+        "y": y,
+        "customdata": heads.to_numpy().tolist(),
+        "marker": {"color": CLEAR, "size": 26, "symbol": "square"},
+        "hovertemplate": f"Layer %{{customdata[0]}}, head %{{customdata[1]}}{hover}<extra></extra>",
+        "showlegend": False,
+    }
+
+
+def head_map(table: pd.DataFrame, column: str, title: str, name: str, marked: Sequence[tuple[int, int]] = ()) -> Chart:
+    """One value for each head, with a frame around the `marked` ones."""
+    chart = matrix(table.pivot(index="layer", columns="head", values=column), title, name, "Head", "Layer")
+    x, y = (table[axis].astype(str).tolist() for axis in ("head", "layer"))
+    targets = _click_targets(table[["layer", "head", column]].fillna(0), x, y, "<br>%{customdata[2]:.3f}")
+    frames = [
+        {
+            "type": "rect",
+            "x0": head - 0.5,
+            "x1": head + 0.5,
+            "y0": layer - 0.5,
+            "y1": layer + 0.5,
+            "line": {"color": ORANGE, "width": 3},
+        }
+        for layer, head in marked
+    ]
+    traces = [chart.traces[0] | {"hovertemplate": None, "hoverinfo": "skip"}, targets]
+    return Chart(title, table, traces, chart.layout | {"shapes": frames})
+
+
+def head_grid(tiles: np.ndarray, step: int, title: str, settings: dict[str, Any]) -> Chart:
+    """[layer, head, query, key] as one tiled image of bytes, which draws far faster than many subplots."""
+    n_layers, n_heads, side, _ = tiles.shape
+    shades = np.tril(1 + np.rint(254 * tiles ** (1 / GAMMA))).astype(np.uint8)  # 0 is transparent
+    gap = max(1, side // 10)
+    image = np.pad(shades, ((0, 0), (0, 0), (0, gap), (0, gap))).transpose(0, 2, 1, 3)
+    pitch = 1 / (side + gap)
+    origin = -(side - 1) * pitch / 2
+    trace = {
+        "type": "heatmap",
+        "z": image.reshape(n_layers * (side + gap), -1),
+        "coloraxis": TILES,
+        "hoverinfo": "skip",
+    }
+    trace |= {"x0": origin, "dx": pitch, "y0": origin, "dy": pitch}
+    layer, head, query, key = np.nonzero(shades)
+    table = pd.DataFrame(
+        {"layer": layer, "head": head, "query": query * step, "key": key * step, "weight": tiles[shades > 0]}
+    )
+    table.attrs = settings | ({"largest_in_blocks_of": step} if step > 1 else {})
+    heads = table[["layer", "head"]].drop_duplicates()
+    marks, axis = np.array([0, 0.01, 0.1, 0.5, 1]), {"dtick": 1, "showgrid": False, "zeroline": False}
+    bar = {
+        "tickvals": 1 + 254 * marks ** (1 / GAMMA),
+        "ticktext": [f"{mark:g}" for mark in marks],
+        "title": {"text": "Weight"},
+    }
+    layout = {
+        TILES: {"cmin": 0, "cmax": 255, "colorbar": bar},
+        "xaxis": axis | {"title": {"text": "Head"}, "range": [-0.5, n_heads - 0.5]},
+        "yaxis": axis | {"title": {"text": "Layer"}, "range": [n_layers - 0.5, -0.5]},
+        "height": min(max(70 + 54 * n_layers, 400), 1200),
+    }
+    return Chart(
+        title, table, [trace, _click_targets(heads, heads["head"].tolist(), heads["layer"].tolist(), "")], layout
+    )

@@ -1,0 +1,232 @@
+"""Bars, lines, intervals and arcs."""
+
+import math
+from collections.abc import Mapping, Sequence
+from itertools import cycle
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from plotly.colors import hex_to_rgb
+
+from heedful.core.figures.chart import Chart
+from heedful.core.figures.theme import (
+    BLUE,
+    COLOURS,
+    GREY,
+    ORANGE,
+    downward_axis,
+    escape,
+    labelled_axis,
+    numbered,
+    places,
+    short,
+)
+
+MOST_BARS, MOST_ARCS = 20, 150
+_SYMBOLS = ["circle", "diamond", "square", "triangle-up", "x"]  # so that colour is never the only cue
+
+
+def _titled(text: str, **more: Any) -> dict[str, Any]:
+    return {"title": {"text": escape(text)}} | more
+
+
+def _styles() -> Any:
+    return zip(cycle(COLOURS), cycle(_SYMBOLS))
+
+
+def ranked_bars(
+    table: pd.DataFrame, labels: Sequence[str], column: str, title: str, name: str, height: int = 420
+) -> Chart:
+    """The highest values, downwards. `labels` has one for each row."""
+    values = table[column].to_numpy(float)
+    order = np.argsort(-values, kind="stable")[: min(MOST_BARS, int((~np.isnan(values)).sum()))]
+    trace = {
+        "type": "bar",
+        "orientation": "h",
+        "x": values[order],
+        "y": places(len(order)),
+        "marker": {"color": [ORANGE if value < 0 else BLUE for value in values[order]], "cornerradius": 2},
+        "hovertemplate": "%{y}: %{x:.4g}<extra></extra>",
+    }
+    slots = [labels[index] for index in order] + [" "] * (5 - len(order))  # one bar must not fill the plot
+    if len(values) > MOST_BARS:
+        name += f", top {len(order)} of {len(values):,}"
+    return Chart(
+        title, table, [trace], {"xaxis": _titled(name), "yaxis": downward_axis(slots), "height": height, "bargap": 0.25}
+    )
+
+
+def series(
+    table: pd.DataFrame,
+    labels: Sequence[str],
+    columns: Mapping[str, str],
+    title: str,
+    name: str,
+    lines: bool = False,
+    x_title: str = "",
+    height: int = 340,
+) -> Chart:
+    """Columns along labelled places, such as a sentence. `columns` maps each to its name in the legend."""
+    lines = lines or (len(labels) * len(columns) > 120 and len(columns) > 1)
+    traces = []
+    for (column, legend), (colour, symbol) in zip(columns.items(), _styles(), strict=False):
+        look: dict[str, Any] = {"type": "bar", "marker": {"color": colour, "line": {"width": 0}}}
+        if lines:
+            look = {
+                "type": "scatter",
+                "mode": "lines" if len(labels) > 60 else "lines+markers",
+                "marker": {"color": colour, "symbol": symbol},
+                "line": {"width": 1.8},
+            }
+        values = table[column].to_numpy(np.float32, na_value=np.nan)
+        traces.append(
+            look | {"x": places(len(labels)), "y": values, "name": short(legend), "hovertemplate": "%{x}: %{y:.4g}"}
+        )
+    layout = {
+        "xaxis": labelled_axis(labels, x_title, autotickangles=[0, -45, -90]),
+        "yaxis": _titled(name),
+        "showlegend": len(columns) > 1,
+        "bargap": 0.2 if len(labels) < 100 else 0,
+        "height": height,
+    }
+    return Chart(title, table, traces, layout)
+
+
+def curves(table: pd.DataFrame, x: str, y: str, by: str | None, title: str, x_title: str, y_title: str) -> Chart:
+    """One line for each value of `by`, with a band where the table has `low` and `high`."""
+    traces: list[dict[str, Any]] = []
+    is_numeric, steps = pd.api.types.is_numeric_dtype(table[x]), list(table[x].unique())
+    for (name, rows), (colour, symbol) in zip(
+        table.groupby(by, sort=False) if by else [("", table)], _styles(), strict=False
+    ):
+        along = rows[x].tolist() if is_numeric else [str(steps.index(step)) for step in rows[x]]
+        common = {"type": "scatter", "legendgroup": short(name)}
+        if "low" in rows and rows["low"].notna().all():
+            band = {
+                "x": along + along[::-1],
+                "y": [*rows["low"], *rows["high"][::-1]],
+                "fill": "toself",
+                "mode": "none",
+            }
+            fill = f"rgba({','.join(map(str, hex_to_rgb(colour)))},0.14)"
+            traces.append(common | band | {"fillcolor": fill, "hoverinfo": "skip", "showlegend": False})
+        look = {
+            "mode": "lines" if len(rows) > 60 else "lines+markers",
+            "marker": {"color": colour, "symbol": symbol},
+            "line": {"color": colour},
+        }
+        traces.append(
+            common | look | {"x": along, "y": rows[y].tolist(), "name": short(name), "hovertemplate": "%{x}: %{y:.4g}"}
+        )
+    x_axis = _titled(x_title, zeroline=False) if is_numeric else labelled_axis(steps, x_title)
+    return Chart(
+        title, table, traces, {"xaxis": x_axis, "yaxis": _titled(y_title), "showlegend": bool(by), "height": 380}
+    )
+
+
+def intervals(
+    table: pd.DataFrame, labels: Sequence[str], panels: Mapping[str, str], title: str, muted: Sequence[str] = ()
+) -> Chart:
+    """A dot and its interval for each row. A panel's column `c` has its bounds in `c_low` and `c_high`."""
+    traces, width = [], 1 / len(panels)
+    layout: dict[str, Any] = {
+        "yaxis": downward_axis(labels, showgrid=True),
+        "showlegend": False,
+        "height": 100 + 22 * max(len(table), 3),
+    }
+    colours = [GREY if label in muted else BLUE for label in labels]
+    for index, (column, name) in enumerate(panels.items()):
+        value, low, high = (table[column + bound].to_numpy(float) for bound in ("", "_low", "_high"))
+        axis = str(index + 1) if index else ""
+        traces.append(
+            {
+                "type": "scatter",
+                "mode": "markers",
+                "x": value,
+                "y": places(len(table)),
+                "xaxis": f"x{axis}",
+                "customdata": [[row] for row in range(len(table))],
+                "marker": {"color": colours, "size": 9},
+                "error_x": {
+                    "array": high - value,
+                    "arrayminus": value - low,
+                    "color": GREY,
+                    "width": 0,
+                    "thickness": 1.5,
+                },
+                "hovertemplate": "%{y}: %{x:.3f}<extra></extra>",
+            }
+        )
+        domain = [index * width + 0.03 * (index > 0), (index + 1) * width - 0.03 * (index + 1 < len(panels))]
+        layout[f"xaxis{axis}"] = {
+            "title": {"text": escape(name).replace(" (", "<br>(")},
+            "domain": domain,
+            "anchor": "y",
+            "nticks": 5,
+        }
+    return Chart(title, table, traces, layout)
+
+
+def arcs(attention: pd.DataFrame, title: str, hide_first: bool = False) -> Chart:
+    """The strongest links from a token to an earlier one."""
+    weights, labels = np.tril(attention.to_numpy(), -1), numbered(list(attention.index))
+    weights[:, : int(hide_first)] = 0
+    query, key = np.unravel_index(np.argsort(-weights, axis=None, kind="stable")[:MOST_ARCS], weights.shape)
+    names = attention.index.to_numpy()
+    table = pd.DataFrame(
+        {
+            "query": query,
+            "key": key,
+            "query_token": names[query],
+            "key_token": names[key],
+            "weight": weights[query, key],
+        }
+    )
+    table = table[table["weight"] > 0.02 * weights.max()]
+    table.attrs = attention.attrs
+    angle, traces = np.linspace(0, math.pi, 25), []
+    level = np.ceil(5 * table["weight"] / table["weight"].max())
+    for strength, links in table.groupby(level):
+        centre, radius = (links["query"] + links["key"]).to_numpy() / 2, (links["query"] - links["key"]).to_numpy() / 2
+        x = np.column_stack([centre[:, None] + radius[:, None] * np.cos(angle), np.full(len(links), np.nan)])
+        y = np.column_stack([np.sqrt(radius)[:, None] * np.sin(angle), np.full(len(links), np.nan)])
+        line = {
+            "type": "scatter",
+            "mode": "lines",
+            "line": {"color": BLUE, "width": 0.8 * strength},
+            "opacity": 0.18 * strength,
+        }
+        name = f"≤ {strength / 5 * table['weight'].max():.2f}"
+        traces.append(
+            line
+            | {"x": x.ravel().astype(np.float32), "y": y.ravel().astype(np.float32), "name": name, "hoverinfo": "skip"}
+        )
+    tips = [
+        f"{short(labels[q])} → {short(labels[k])}: {w:.3f}"
+        for q, k, w in table[["query", "key", "weight"]].itertuples(index=False)
+    ]
+    tops = {"x": (table["query"] + table["key"]) / 2, "y": np.sqrt((table["query"] - table["key"]) / 2), "text": tips}
+    dots = {"type": "scatter", "mode": "markers", "showlegend": False}
+    traces.append(dots | tops | {"marker": {"opacity": 0}, "hoverinfo": "text"})
+    traces.append(
+        dots
+        | {
+            "x": list(range(len(labels))),
+            "y": [0] * len(labels),
+            "marker": {"color": GREY, "size": 6 if len(labels) < 80 else 2},
+            "text": [*map(short, labels)],
+            "hoverinfo": "text",
+        }
+    )
+    ticks = list(range(0, len(labels), math.ceil(len(labels) / 40)))
+    x_axis = {
+        "tickvals": ticks,
+        "ticktext": [short(labels[tick]) for tick in ticks],
+        "showgrid": False,
+        "zeroline": False,
+    }
+    x_axis |= {"range": [-0.5, len(labels) - 0.5], "autotickangles": [0, -45, -90]}
+    return Chart(
+        title, table, traces, {"xaxis": x_axis, "yaxis": {"visible": False}, "legend": _titled("Weight"), "height": 420}
+    )

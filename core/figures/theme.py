@@ -1,0 +1,98 @@
+"""One look for every figure, in light and dark."""
+
+import functools
+import html
+from collections.abc import Sequence
+from typing import Any
+
+import plotly.graph_objects as go
+from plotly.colors import sequential
+
+# From Okabe and Ito's palette for colour-blind readers; each shows on white and on near-black.
+BLUE, ORANGE, GREEN, PINK, SKY, YELLOW = "#2a7fc0", "#e07b28", "#009e73", "#cc79a7", "#56b4e9", "#c9a800"
+GREY, CLEAR = "#8b93a1", "rgba(0,0,0,0)"
+COLOURS = [BLUE, ORANGE, GREEN, PINK, SKY, YELLOW]
+FONT = "Source Sans, Source Sans Pro, Helvetica, Arial, sans-serif"
+
+LINEAR, WEIGHTS, TILES, DIVERGING = "coloraxis", "coloraxis2", "coloraxis3", "coloraxis4"
+GAMMA = 2  # most attention weights are small, so colour follows their square root
+_LONGEST_LABEL, _NUMBERED_FROM = 28, 40
+
+
+@functools.cache
+def template(dark: bool = False) -> go.layout.Template:
+    """Lightness runs one way in each scale, starting near the page's own colour."""
+    ramp = ["#1c2230", *sequential.Viridis[2:]] if dark else list(sequential.Blues)
+    stops = [(index / (len(ramp) - 1), colour) for index, colour in enumerate(ramp)]
+    poles = (
+        ["#ffb066", "#a85a1c", "#232833", "#2a6fae", "#8ccbff"]
+        if dark
+        else ["#a84a08", "#f0ad6e", "#f2f3f5", "#79b1dc", "#124a86"]
+    )
+    grid, bar = "rgba(139,147,161,0.2)", {"thickness": 10, "outlinewidth": 0, "title": {"side": "right"}, "xpad": 4}
+    axis = {
+        "automargin": True,
+        "gridcolor": grid,
+        "zerolinecolor": GREY,
+        "zerolinewidth": 1,
+        "title": {"standoff": 8},
+        "ticks": "",
+        "ticklabelstandoff": 4,
+    }
+    return go.layout.Template(
+        layout={
+            "font": {"family": FONT, "size": 13, "color": "#e4e7ec" if dark else "#222834"},
+            "colorway": COLOURS,
+            "paper_bgcolor": CLEAR,
+            "plot_bgcolor": CLEAR,
+            "margin": {"l": 8, "r": 12, "t": 8, "b": 8},
+            "xaxis": axis,
+            "yaxis": axis,
+            "legend": {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom", "x": 0},
+            "hoverlabel": {"namelength": -1},
+            LINEAR: {"colorscale": stops, "colorbar": bar},
+            WEIGHTS: {"colorscale": [(stop**GAMMA, colour) for stop, colour in stops], "colorbar": bar},
+            TILES: {
+                "colorscale": [(0, CLEAR), *((max(stop, 1 / 255), colour) for stop, colour in stops)],
+                "colorbar": bar,
+            },
+            DIVERGING: {"colorscale": poles, "colorbar": bar},
+        }
+    )
+
+
+def escape(text: object) -> str:
+    """Users' text as Plotly will show it unchanged: no tags, no LaTeX and no `%{}` templates."""
+    return html.escape(str(text), quote=False).replace("$", "&#36;").replace("%", "&#37;")
+
+
+def short(label: object) -> str:
+    text = str(label)
+    return escape(text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 1] + "…")
+
+
+def places(count: int) -> list[str]:
+    return [str(index) for index in range(count)]
+
+
+def numbered(labels: Sequence[str], start: int = 0) -> list[str]:
+    """In a long text only some ticks fit, so each says where it is."""
+    is_long = len(labels) > _NUMBERED_FROM or start > 1
+    return [f"{label} · {index}" for index, label in enumerate(labels, start)] if is_long else list(labels)
+
+
+def labelled_axis(labels: Sequence[object], title: str = "", **more: Any) -> dict[str, Any]:
+    """Plot `places` against this. Plotly would merge equal labels, but keeps aliases apart."""
+    keys = places(len(labels))
+    return {
+        "type": "category",
+        "categoryarray": keys,
+        "labelalias": dict(zip(keys, map(short, labels), strict=True)),
+        "range": [-0.5, len(keys) - 0.5],
+        "showgrid": False,
+        "title": {"text": escape(title)},
+    } | more
+
+
+def downward_axis(labels: Sequence[object], title: str = "", **more: Any) -> dict[str, Any]:
+    return labelled_axis(labels, title, range=[len(labels) - 0.5, -0.5], **more)

@@ -1,0 +1,124 @@
+"""Train Con and Add, and measure how identifiable each is."""
+
+import copy
+import re
+import threading
+from collections import Counter
+from collections.abc import Sequence
+from itertools import product
+
+import numpy as np
+import pandas as pd
+import torch
+from scipy import linalg
+from torch import Tensor
+
+from heedful.core.identifiability.classifier import HEADS, MAX_LENGTH, PADDING, UNKNOWN, VARIANTS, WIDTH, Classifier
+from heedful.core.identifiability.nullspace import nullities, with_ones
+from heedful.errors import InputError
+from heedful.progress import track
+
+_BATCH, _RATE, _SAMPLES, _VOCABULARY = 32, 2e-3, 20, 20_000
+_seeded = threading.Lock()  # initial weights and dropout draw on torch's one generator
+
+
+def identify(
+    train: pd.DataFrame, test: pd.DataFrame, key_sizes: Sequence[int] = (16,), seeds: int = 1, epochs: int = 4
+) -> pd.DataFrame:
+    """One row for each variant, key size and seed, from tables with `label` and `text`.
+
+    Rank and nullity are those of the first head's `T` on test texts joined to the embedding's width.
+    """
+    classes = sorted(set(train["label"]))
+    if not 2 <= len(classes) <= 1000:
+        raise InputError(f"The training file has {len(classes):,} labels; a classifier needs 2 to 1,000.")
+    if unseen := set(test["label"]) - set(classes):
+        raise InputError(f"The test file has the label {min(unseen)!r}, which the training file lacks.")
+    if bad := [size for size in key_sizes if not 1 <= size <= 2 * WIDTH]:
+        raise InputError(f"Key sizes go from 1 to {2 * WIDTH}, not {bad[0]}.")
+    counts = Counter(word for text in train["text"] for word in _words(text))
+    vocabulary = {word: index for index, (word, count) in enumerate(counts.most_common(_VOCABULARY), 2) if count > 1}
+    (train_ids, train_labels), (test_ids, test_labels) = (
+        _encode(table, vocabulary, classes) for table in (train, test)
+    )
+    long_input = torch.cat(test_ids).repeat(WIDTH)[:WIDTH]
+    rows = []
+    for key_size, variant, seed in track(list(product(key_sizes, VARIANTS, range(seeds))), "Training"):
+        with _seeded, torch.random.fork_rng([]), torch.enable_grad():
+            torch.manual_seed(seed)
+            classifier = Classifier(variant, key_size, len(vocabulary) + 2, len(classes))
+            _train(classifier, train_ids, train_labels, epochs)
+        classifier.eval().requires_grad_(False)
+        guesses = torch.cat(
+            [classifier(_padded(test_ids, batch)).argmax(-1) for batch in torch.arange(len(test_ids)).split(_BATCH)]
+        )
+        accuracy = float((guesses == test_labels).double().mean())
+        rows.append(
+            {"variant": variant, "key_size": key_size, "seed": seed, "accuracy": accuracy}
+            | _identifiability(classifier, long_input)
+        )
+    table = pd.DataFrame(rows)
+    table.attrs = {"model": f"one-layer encoder, width {WIDTH}, {HEADS} heads", "epochs": epochs}
+    return table
+
+
+def nullity_by_length() -> pd.DataFrame:
+    """Measured on untrained classifiers: the shapes settle it, not the training."""
+    table = pd.DataFrame({"tokens": range(1, MAX_LENGTH + 1)})
+    for variant in VARIANTS:
+        with torch.no_grad():
+            _, outputs = (
+                Classifier(variant, 16, MAX_LENGTH + 2, 2).double().eval().first_head(torch.arange(MAX_LENGTH) + 2)
+            )
+        table[variant] = nullities(outputs.numpy())
+    table.attrs = {"model": f"untrained one-layer encoder, width {WIDTH}, {HEADS} heads"}
+    return table
+
+
+def passes_key_size_test(weights: np.ndarray, key_size: int) -> bool:
+    """Whether queries and keys of this size could give these weights. Not valid under a causal mask."""
+    logits = np.log(weights)
+    return bool(np.linalg.matrix_rank(logits - logits.mean(1, keepdims=True), rtol=1e-10) <= key_size)
+
+
+def _identifiability(classifier: Classifier, ids: Tensor) -> dict[str, float]:
+    weights, outputs = (part.numpy() for part in copy.deepcopy(classifier).double().first_head(ids))
+    rank, free = int(np.linalg.matrix_rank(outputs)), linalg.null_space(with_ones(outputs).T)
+    random, passed = np.random.default_rng(0), []
+    for _ in range(_SAMPLES if free.size else 0):
+        move = random.normal(size=(len(ids), free.shape[1])) @ free.T
+        room = 1 / (-move / weights).max(1, keepdims=True)  # how far each row can go before a weight is 0
+        passed.append(passes_key_size_test(weights + 0.9 * room * move, classifier.key_size))
+    share = float(np.mean(passed)) if passed else np.nan
+    return {"length": len(ids), "rank": rank, "nullity": len(ids) - rank, "alternatives_passing": share}
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"\w+|[^\w\s]", text.lower())[:MAX_LENGTH]
+
+
+def _encode(table: pd.DataFrame, vocabulary: dict[str, int], classes: list[str]) -> tuple[list[Tensor], Tensor]:
+    ids = [
+        torch.tensor([vocabulary.get(word, UNKNOWN) for word in _words(text)] or [UNKNOWN]) for text in table["text"]
+    ]
+    return ids, torch.tensor([classes.index(label) for label in table["label"]])
+
+
+def _padded(ids: list[Tensor], batch: Tensor) -> Tensor:
+    return torch.nn.utils.rnn.pad_sequence(
+        [ids[index] for index in batch.tolist()], batch_first=True, padding_value=PADDING
+    )
+
+
+def _train(classifier: Classifier, ids: list[Tensor], labels: Tensor, epochs: int) -> None:
+    lengths, batches = torch.tensor([len(row) for row in ids]), []
+    for _ in range(epochs):
+        alike = (lengths + 6 * torch.rand(len(ids))).argsort().split(_BATCH)  # little padding, yet mixed
+        batches += [alike[index] for index in torch.randperm(len(alike)).tolist()]
+    optimizer = torch.optim.AdamW(classifier.parameters(), _RATE, fused=True)
+    schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0, len(batches))
+    for batch in track(batches, "Training"):
+        optimizer.zero_grad()
+        torch.nn.functional.cross_entropy(classifier(_padded(ids, batch)), labels[batch]).backward()
+        optimizer.step()
+        schedule.step()

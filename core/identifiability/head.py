@@ -1,0 +1,71 @@
+"""The identifiability of one head of a language model, on one text."""
+
+import functools
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from heedful.core.analysis import Analysis, ranks
+from heedful.core.identifiability.nullspace import alternative_attention, effective_attention, nullities, with_ones
+from heedful.progress import track
+
+
+class HeadIdentifiability:
+    def __init__(self, analysis: Analysis, layer: int = -1, head: int = 0) -> None:
+        heads, layer = analysis.trace.heads(layer, head), analysis.model.layer_index(layer)
+        self._labels, self._settings = analysis.labels(), analysis.settings | {"layer": layer, "head": head}
+        query, key, self._value = (part[0].cpu().double().numpy() for part in (heads.query, heads.key, heads.value))
+        self._projection = analysis.model.output_projection(layer)[head, :-1].cpu().double().numpy()
+        # `T` in a basis of the head's own output space: the same null space, a twelfth of the columns.
+        self._outputs = self._value @ np.linalg.qr(self._projection.T, mode="r").T
+        self.weights = special.softmax(np.where(np.tri(len(key), dtype=bool), query @ key.T * heads.scale, -np.inf), -1)
+        self.value_size = self._value.shape[1]
+
+    def nullity(self) -> pd.DataFrame:
+        """By the number of tokens in view; `alternatives` also keeps the weights' sum at 1."""
+        columns = {"nullity": nullities(self._outputs), "alternatives": nullities(with_ones(self._outputs))}
+        return self._described(pd.DataFrame({"tokens": range(1, len(self.weights) + 1)} | columns))
+
+    def raw(self) -> pd.DataFrame:
+        return self._map(self.weights)
+
+    @functools.cached_property
+    def effective(self) -> pd.DataFrame:
+        return self._map(effective_attention(self.weights, self._outputs))
+
+    @functools.cached_property
+    def alternative(self) -> pd.DataFrame:
+        return self._map(alternative_attention(self.weights, self._outputs))
+
+    @property
+    def output_difference(self) -> float:
+        """The largest change in any element of the head's output, under the alternative."""
+        return float(np.abs((self.alternative.to_numpy() - self.weights) @ self._value @ self._projection).max())
+
+    @property
+    def last_row_move(self) -> float:
+        """In L1 distance, which is at most 2."""
+        return float(np.abs(self.alternative.to_numpy()[-1] - self.weights[-1]).sum())
+
+    def _map(self, weights: np.ndarray) -> pd.DataFrame:
+        return self._described(pd.DataFrame(weights, self._labels, self._labels))
+
+    def _described(self, table: pd.DataFrame) -> pd.DataFrame:
+        table.attrs = self._settings
+        return table
+
+
+def kl_under_alternative(analysis: Analysis) -> pd.DataFrame:
+    """The KL ranking, and what it becomes when every head of the last layer takes its alternative."""
+
+    def compute() -> np.ndarray:
+        heads = track(range(analysis.model.n_heads), "Solving for each head")
+        last = (
+            sum(HeadIdentifiability(analysis, -1, head).alternative.to_numpy() for head in heads)
+            / analysis.model.n_heads
+        )
+        return special.rel_entr(analysis.trace.attention(0).cpu().numpy(), last).sum(-1)[int(analysis.bos) :]
+
+    table, other = analysis.scores(), analysis.trace.results.get("alternative kl", compute)
+    return table.drop(columns=["start", "end"]).assign(alternative_score=other, alternative_rank=ranks(other))

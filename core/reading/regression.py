@@ -1,0 +1,94 @@
+"""Does a predictor explain reading times beyond the usual baseline?"""
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+from statsmodels.regression.linear_model import OLS
+from wordfreq import zipf_frequency
+
+from heedful.core.intervals import interval, resampled_means
+from heedful.core.reading.predictors import ATTENTION_COLUMNS
+from heedful.errors import InputError
+
+_SPILLOVER, _FOLDS = 2, 10
+_FEWEST_WORDS, _FEWEST_ITEMS = 100, 3
+_KEYS = ["text_id", "word_position"]
+
+
+def _word_means(table: pd.DataFrame, times: pd.Series) -> pd.DataFrame:
+    """One row a word in reading order; repeated rows, such as one for each reader, are averaged."""
+    time = times.groupby([table[key] for key in _KEYS]).mean()
+    return table.drop_duplicates(_KEYS).sort_values(_KEYS, ignore_index=True).assign(_time=time.to_numpy())
+
+
+def baseline(words: pd.DataFrame, control_tokens: bool = True) -> pd.DataFrame:
+    """Length, frequency, surprisal and token count of each word and the two before, and place in the sentence."""
+    text = words["text_id"]
+    zipf = words["word"].map({word: zipf_frequency(word, "en", minimum=1) for word in words["word"].unique()})
+    own = pd.DataFrame(
+        {"length": words["word"].str.len(), "unigram": (9 - zipf) * np.log2(10), "surprisal": words["surprisal"]}
+        | ({"n_tokens": words["n_tokens"]} if control_tokens else {})
+    )
+    ends = words["word"].str.contains(r"""[.?!]['"’”)]*$""")
+    sentence = ends.groupby(text).shift(fill_value=True).cumsum()
+    lagged = [own.groupby(text).shift(lag).add_suffix(f"_{lag}") for lag in range(1, _SPILLOVER + 1)]
+    return pd.concat([own, *lagged], axis=1).assign(position=words.groupby(sentence).cumcount(), intercept=1)
+
+
+def regress(
+    table: pd.DataFrame, times: pd.Series, items: pd.Series | None = None, control_tokens: bool = True
+) -> pd.DataFrame:
+    """Add each predictor to the baseline. `times` and `items` have a value for each row; items default to texts.
+
+    `gain` is held-out log-likelihood in nats over all words, and `effect` is in the unit of `times` per
+    standard deviation. Folds and both 95% intervals go by item.
+    """
+    words = _word_means(table.assign(_item=table["text_id"] if items is None else items), times)
+    design = baseline(words, control_tokens).astype(float)
+    usable = design.notna().all(axis=1) & words["_time"].notna()
+    words, design = words[usable], design[usable]
+    item, names = pd.factorize(words["_item"])
+    if len(words) < _FEWEST_WORDS or len(names) < _FEWEST_ITEMS:
+        raise InputError(
+            f"A regression needs {_FEWEST_WORDS} timed words in {_FEWEST_ITEMS} items, not counting each text's "
+            f"first {_SPILLOVER}. There are {len(words)} in {len(names)}."
+        )
+    time = words["_time"].to_numpy()
+    if np.ptp(time) == 0:
+        raise InputError("All reading times are the same, so there is nothing to explain.")
+    # A column that repeats others, such as token counts that are all 1, adds nothing and upsets the fit.
+    design = design.loc[:, (design.nunique() > 1) | (design.columns == "intercept")].to_numpy()
+    without = _held_out_log_likelihood(time, design, item % _FOLDS)
+    rows = []
+    for predictor in words.filter([*ATTENTION_COLUMNS, "kl"]):
+        extended = np.column_stack([design, stats.zscore(words[predictor])])
+        gains = np.bincount(item, _held_out_log_likelihood(time, extended, item % _FOLDS) - without)
+        low, high = interval(resampled_means(gains, np.bincount(item))) * len(time)
+        fit = OLS(time, extended).fit(cov_type="cluster", cov_kwds={"groups": item}, use_t=True)
+        rows.append((predictor, gains.sum(), low, high, fit.params[-1], *fit.conf_int()[-1]))
+    result = pd.DataFrame(
+        rows, columns=["predictor", "gain", "gain_low", "gain_high", "effect", "effect_low", "effect_high"]
+    )
+    result.attrs = table.attrs | {"words": len(time), "items": len(names), "control_tokens": control_tokens}
+    return result
+
+
+def _held_out_log_likelihood(time: np.ndarray, design: np.ndarray, fold: np.ndarray) -> np.ndarray:
+    found = np.empty_like(time)
+    for held_out in (fold == index for index in np.unique(fold)):
+        fit = OLS(time[~held_out], design[~held_out]).fit()
+        found[held_out] = stats.norm.logpdf(time[held_out], fit.predict(design[held_out]), np.sqrt(fit.scale))
+    return found
+
+
+def shift_warning(table: pd.DataFrame, times: pd.Series) -> str:
+    """Readers cannot be slowed by a word that they have not seen, so that pattern points to misaligned rows."""
+    words = _word_means(table, times)
+    length = words["word"].str.len()
+    own, early = (length.corr(words.groupby("text_id")["_time"].shift(lag)) for lag in (0, 1))
+    if not early > max(own, 0) + 3 / np.sqrt(max(words["_time"].count(), 1)):
+        return ""
+    return (
+        f"The times look shifted by one word: a word's length correlates {early:.2f} with the time of the word "
+        f"before it, and {own:.2f} with its own. Check whether each time belongs one row later."
+    )

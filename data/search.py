@@ -1,0 +1,26 @@
+"""Search and filter utterances."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+import pandas as pd
+
+
+def search(
+    utterances: pd.DataFrame,
+    query: str = "",
+    values: Mapping[str, Sequence[str]] | None = None,
+    ranges: Mapping[str, tuple[float, float]] | None = None,
+) -> pd.DataFrame:
+    """Rows that hold the query as typed, in any case, and pass every filter. The index is kept."""
+    keep = pd.Series(True, utterances.index)
+    for column, wanted in (values or {}).items():
+        if wanted and column == "genre":
+            keep &= utterances[column].str.contains(f"(?:^|, )(?:{'|'.join(map(re.escape, wanted))})(?:, |$)")
+        elif wanted:
+            keep &= utterances[column].isin(wanted)
+    for column, (low, high) in (ranges or {}).items():
+        keep &= utterances[column].replace("", None).astype(float).between(low, high)
+    if query := query.strip():
+        keep &= utterances["text"].str.contains(query, case=False, regex=False)
+    return utterances if keep.all() else utterances[keep]

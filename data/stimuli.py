@@ -1,0 +1,99 @@
+"""Reading stimuli as one row a word, in the user's own segmentation and with their own columns."""
+
+import pandas as pd
+
+from heedful.data.files import File
+from heedful.data.tables import (
+    UnclearColumnError,
+    find_column,
+    is_plain_text,
+    named_column,
+    numbers,
+    read_table,
+    text_column,
+)
+from heedful.errors import InputError
+from heedful.limits import MAX_STIMULUS_WORDS
+
+ADDED_COLUMNS = ("text_id", "word_position", "word")
+_TIME_COLUMNS = ("rt", "reading_time", "meanItemRT", "mean_rt", "rt_ms")
+_ITEM_COLUMNS = ("item", "item_id", "itemid", "story", "sentence_id", "text_id")
+
+
+def read_stimuli(file: File, group_by: str | None = None, column: str | None = None) -> pd.DataFrame:
+    """Running text, a sentence a row, or a word a row. Adds `text_id` and `word_position`, both from 0.
+
+    `group_by` names the columns, separated by commas, that tell a table of words into texts.
+    """
+    if is_plain_text(file):
+        return from_sentences(pd.DataFrame({"text": [file.text()]}), "text").drop(columns="text")
+    table = read_table(file)
+    if not column and (word := find_column(table, ["word"])):
+        return _from_words(table, word, group_by)
+    return from_sentences(table, text_column(table, column))
+
+
+def from_sentences(table: pd.DataFrame, column: str) -> pd.DataFrame:
+    words = table[column].map(str.split)
+    _check_size(int(words.map(len).sum()))
+    if (empty := words.map(len) == 0).any():
+        raise InputError(f"Row {empty.argmax() + 1} below the header has no text in column {column!r}.")
+    exploded = words.explode()
+    return _with(table.loc[exploded.index], exploded.index, exploded.groupby(level=0).cumcount(), exploded)
+
+
+def reading_times(stimuli: pd.DataFrame, column: str | None = None) -> pd.Series:
+    found = named_column(stimuli, column) if column else time_column(stimuli)
+    if found is None:
+        raise UnclearColumnError("It is unclear which column holds reading times: name it (--rt).", stimuli.columns)
+    return numbers(stimuli[found].astype(str))
+
+
+def time_column(stimuli: pd.DataFrame) -> str | None:
+    return find_column(stimuli, _TIME_COLUMNS)
+
+
+def items(stimuli: pd.DataFrame) -> pd.Series:
+    """An item's conditions share most of their words, so they must stay in one fold."""
+    return stimuli[find_column(stimuli, _ITEM_COLUMNS) or "text_id"]
+
+
+def _from_words(table: pd.DataFrame, word: str, group_by: str | None) -> pd.DataFrame:
+    _check_size(len(table))
+    words = table[word].str.strip()
+    if (bad := (words == "") | words.str.contains("\n")).any():
+        raise InputError(f"Row {bad.argmax() + 1} below the header has no word, or a word with a line break.")
+    if group_by:
+        groups = [named_column(table, name) for name in group_by.split(",")]
+    else:
+        groups = [name for names in (_ITEM_COLUMNS, ["condition"]) if (name := find_column(table, names))]
+    for name in groups:
+        if (blank := table[name].str.strip() == "").any():
+            raise InputError(f"Row {blank.argmax() + 1} below the header has no {name}. Fill it in on every row.")
+    text = (
+        table.groupby([table[name].str.strip() for name in groups], sort=False).ngroup()
+        if groups
+        else pd.Series(0, table.index)
+    )
+    zone = find_column(table, ["zone"])
+    order = numbers(table[zone]) if zone else pd.Series(table.index)
+    if order.isna().any():
+        raise InputError(f"Row {order.isna().argmax() + 1} below the header has no zone.")
+    if (clash := words != words.groupby([text, order]).transform("first")).any():
+        raise InputError(
+            f"Row {clash.argmax() + 1} below the header gives zone {order[clash].iloc[0]:g} of its text a second word. "
+            "Name the columns that tell texts apart (--group-by)."
+        )
+    return _with(table.drop(columns=word), text, order.groupby(text).rank(method="dense").astype(int) - 1, words)
+
+
+def _with(table: pd.DataFrame, *added: pd.Series | pd.Index) -> pd.DataFrame:
+    table = table.rename(columns={name: f"source_{name}" for name in ADDED_COLUMNS}).reset_index(drop=True)
+    return table.assign(**{name: values.tolist() for name, values in zip(ADDED_COLUMNS, added, strict=True)})
+
+
+def _check_size(n_words: int) -> None:
+    if not n_words:
+        raise InputError("The stimuli hold no words.")
+    if n_words > MAX_STIMULUS_WORDS:
+        raise InputError(f"The stimuli have {n_words:,} words; the limit is {MAX_STIMULUS_WORDS:,}. Split the file.")

@@ -1,0 +1,74 @@
+"""Controls that several pages use."""
+
+from typing import Any
+
+import streamlit as st
+
+from heedful.core.analysis import Analysis
+from heedful.core.model.network import Model
+from heedful.core.scores import KL_OPTIONS, SCORES
+from heedful.core.scores.options import DIVERGENCES, Options
+from heedful.pages.widgets import view
+from heedful.pages.widgets.text import note
+
+
+def row() -> Any:
+    return st.container(horizontal=True, vertical_alignment="bottom")
+
+
+def method() -> str:
+    return view.choice("Score", "method", {name: score.title for name, score in SCORES.items()}, width=210)
+
+
+def layer(model: Model, label: str = "Layer", key: str = "layer", default: int = -1) -> int:
+    return view.choice(label, key, range(model.n_layers), default % model.n_layers, width=90)
+
+
+def head(model: Model, default: int = 0) -> int:
+    return view.choice("Head", "head", range(model.n_heads), default, width=90)
+
+
+def head_or_mean(model: Model) -> int | None:
+    chosen = view.choice(
+        "Head", "head", {"mean": "Mean"} | {str(head): str(head) for head in range(model.n_heads)}, width=100
+    )
+    return None if chosen == "mean" else int(chosen)
+
+
+def token(label: str, key: str, labels: list[str], default: int) -> int:
+    return view.choice(
+        label, key, {index: f"{text} · {index}" for index, text in enumerate(labels)}, default, width=190
+    )
+
+
+def kl_options(model: Model) -> dict[str, Any]:
+    with row():
+        layers = layer(model, "From layer", "from", 0), layer(model, "To layer", "to")
+        divergence = view.choice("Divergence", "divergence", DIVERGENCES, width=160)
+    titles = {"mean": "Mean attention of all heads", "each": "Mean of each head's divergence"}
+    heads = view.choice(
+        "Heads to compare", "heads", titles | {str(head): f"Head {head}" for head in range(model.n_heads)}
+    )
+    received = view.switch("Compare attention received, not given", "received")
+    drop_first = view.switch("Drop the first token and renormalise", "drop_first")
+    chosen = layers, None if heads in titles else int(heads), heads == "each", divergence, received, drop_first
+    return dict(zip(KL_OPTIONS, chosen, strict=True))
+
+
+def prediction(analysis: Analysis, contrast: bool = True) -> dict[str, Any]:
+    """Which prediction to explain."""
+    labels = analysis.tokenized.tokens.labels[: analysis.model.context - 1]  # the start token takes one place
+    with row():
+        options: dict[str, Any] = {"position": token("Predict after", "position", labels, len(labels) - 1)}
+        hint = "By default, the text's next token, or at its end the model's likeliest."
+        typed = {"continuation": view.text("Continuation", "continuation", placeholder="Paris", width=150, help=hint)}
+        if contrast:
+            typed["contrast"] = view.text("Rather than", "contrast", placeholder="London", width=150)
+        for name, text in typed.items():  # nobody means to type the second half of a word
+            options[name] = (" " + text if text[:1].isalnum() else text) or None
+        top = analysis.next_tokens(options["position"], 5)
+        likeliest = ", ".join(
+            f"“{token}” {share:.0%}" for token, share in zip(top["token"], top["probability"], strict=True)
+        )
+        note(f"Explaining “{analysis.target_label(Options(**options))}”. Likeliest next: {likeliest}.")
+    return options

@@ -1,0 +1,151 @@
+"""Choose the text: an utterance of the corpus, or one's own."""
+
+import random
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from heedful.data.search import search
+from heedful.pages.widgets import resources, startup, view
+from heedful.pages.widgets.text import literal, note
+from heedful.pages.widgets.working import remember
+
+_PAPER_EXAMPLES = (45, 60, 65)
+_MATCHES = 8
+
+
+def address(utterance_id: str, text: str) -> dict[str, object]:
+    """View values that open an utterance. They spell the text out unless the server's corpus has it."""
+    known = startup.library().corpus.find(utterance_id)
+    is_public = known is not None and known["text"] == text and not resources.upload()
+    return {"utterance": utterance_id, "text": None if is_public else text, "line": None, "whole": "\n" in text or None}
+
+
+def _opening() -> pd.Series:
+    """The first utterance of a length that shows the figures well."""
+    for utterances in (resources.utterances(), resources.corpus().utterances(1)):
+        if len(utterances):
+            return utterances.iloc[int(utterances["n_tokens"].between(12, 22).argmax())]
+    raise AssertionError("A corpus is never empty.")
+
+
+def is_untouched() -> bool:
+    """Whether the visitor has yet to choose a text."""
+    return "text" not in view.current() and view.get("utterance") in ("", _opening()["utterance_id"])
+
+
+def _chosen() -> tuple[str, pd.Series | None]:
+    """The text in the box, and its row if it is an utterance."""
+    identifier = view.get("utterance")
+    if "text" in view.current():
+        row = resources.corpus().find(identifier) if identifier else None
+        return view.get("text"), row if row is not None and row["text"] == view.get("text") else None
+    for corpus in (startup.library().corpus, startup.library().sample) if identifier else ():
+        if (row := corpus.find(identifier)) is not None:
+            return row["text"], row
+    view.reject("utterance")
+    row = _opening()
+    view.put(**address(row["utterance_id"], row["text"]))
+    return row["text"], row
+
+
+def _lines(typed: str, row: pd.Series | None) -> list[str]:
+    lines = [line.strip() for line in typed.split("\n") if line.strip()]
+    return lines if len(lines) > 1 and row is None and not view.flag("whole") else [typed]
+
+
+def current_text() -> str:
+    lines = _lines(*_chosen())
+    return lines[view.integer("line", 0, len(lines) - 1, 0)]
+
+
+def pick() -> str:
+    """Draw the picker, and return the text to analyse."""
+    (typed, row), utterances = _chosen(), resources.utterances()
+    lines = _lines(typed, row)
+    line = view.integer("line", 0, len(lines) - 1, 0)
+    matches = [] if row is None else utterances.index[utterances["utterance_id"] == row["utterance_id"]]
+    number = int(matches[0]) if len(matches) else None
+    box, side = st.columns([3, 2])
+    with box:
+        hint = "Type or paste your own text, one utterance a line, then press Ctrl+Enter"
+        view.control(
+            st.text_area, "Text", "text", typed, typed_values, height=68, label_visibility="collapsed", placeholder=hint
+        )
+    with side:
+        with st.container(horizontal=True, gap="xsmall"):
+            for label, icon, step in (("Previous", "chevron_left", -1), ("Next", "chevron_right", 1)):
+                if len(lines) > 1:
+                    action = partial(view.put, line=(line + step) % len(lines))
+                else:
+                    action = partial(_open, 0 if number is None else number + step)
+                st.button(label, icon=f":material/{icon}:", on_click=action)
+            st.button(
+                "Random", icon=":material/shuffle:", on_click=lambda: _open(random.randrange(len(utterances) or 1))
+            )
+            _finder(utterances, number)
+            for example in _PAPER_EXAMPLES if resources.corpus().is_cornell else ():
+                st.button(
+                    f"#{example}",
+                    on_click=_open,
+                    args=[example],
+                    help="A number that the paper shows, by our count.",
+                    type="tertiary",
+                )
+        with st.container(horizontal=True, vertical_alignment="center"):
+            note(
+                _origin(row, number, len(utterances))
+                if len(lines) == 1
+                else f"Line {line + 1} of {len(lines)} of your text."
+            )
+            if row is None and "\n" in typed.strip():
+                view.switch("Read as one text", "whole")
+    return lines[line]
+
+
+def typed_values(text: str) -> dict[str, object]:
+    return {"text": text, "utterance": None, "line": None}
+
+
+def _origin(row: pd.Series | None, number: int | None, total: int) -> str:
+    if row is None:
+        return "Your own text. Edit it and press Ctrl+Enter."
+    place = (
+        "Model-written sample"
+        if "scene" in row
+        and not resources.upload()
+        and row["utterance_id"] in set(startup.library().sample.table["utterance_id"])
+        else row.get("film", "")
+    )
+    parts = [
+        "" if number is None else f"#{number} of {total:,}",
+        row["utterance_id"][:24],
+        row.get("character", ""),
+        place,
+    ]
+    return " · ".join(filter(None, parts)) + ". Or type your own."
+
+
+def _open(number: int | None) -> None:
+    if len(utterances := resources.utterances()) and number is not None:
+        row = utterances.iloc[number % len(utterances)]
+        view.put(**address(row["utterance_id"], row["text"]))
+
+
+def _finder(utterances: pd.DataFrame, number: int | None) -> None:
+    with st.popover("Find", icon=":material/search:", disabled=utterances.empty).container(width=420):
+        st.session_state["go-to"] = number
+        st.number_input(
+            "Utterance number",
+            0,
+            max(len(utterances) - 1, 0),
+            None,
+            key="go-to",
+            on_change=lambda: _open(st.session_state["go-to"]),
+        )
+        if query := st.text_input("Search the corpus", key="find", type="search"):
+            found = remember("find", (id(utterances), query), lambda: search(utterances, query))
+            st.caption(f"{len(found):,} found. The Corpus page lists them all." if len(found) else "Nothing found.")
+            for index, text in found["text"].head(_MATCHES).items():
+                st.button(literal(text[:110]), key=f"match-{index}", on_click=_open, args=[index], type="tertiary")

@@ -1,0 +1,96 @@
+"""The scan behind Rankings: the operator's, or one that the dashboard makes of the visitor's corpus."""
+
+import hashlib
+import tempfile
+import threading
+from pathlib import Path
+
+import streamlit as st
+
+from heedful import settings
+from heedful.core.model.memo import Memo
+from heedful.core.scan.background import BackgroundScan
+from heedful.core.scan.folder import ScanFolder
+from heedful.core.scan.rankings import Rankings
+from heedful.core.scan.run import scan
+from heedful.errors import InputError
+from heedful.pages.widgets import resources
+from heedful.pages.widgets.text import literal, note
+from heedful.pages.widgets.working import remember
+
+_SAMPLE_SHARDS = 2  # 384 utterances
+_sampling, _background, _opened = threading.Lock(), BackgroundScan(), Memo(2)
+
+
+def _is_operators() -> bool:
+    return bool(settings.scan_folder()) and not resources.upload()
+
+
+def _folder() -> ScanFolder:
+    if _is_operators():
+        return ScanFolder(str(settings.scan_folder()))
+    model, corpus, utterances = resources.model(), resources.corpus(), resources.require_utterances()
+    name = hashlib.sha256(repr([corpus.fingerprint, model.settings, resources.min_tokens()]).encode()).hexdigest()[:16]
+    home = settings.cache_folder() / "scans"
+    if resources.upload():  # deleted when the visitor's state is
+        home = Path(remember("private folder", corpus.fingerprint, tempfile.TemporaryDirectory).name)
+    folder = ScanFolder(home / name)
+
+    def has_sample() -> bool:
+        return folder.exists and (len(folder.shards()) >= _SAMPLE_SHARDS or not folder.pending())
+
+    if not has_sample():
+        with _sampling:
+            if not has_sample():
+                scan(
+                    utterances,
+                    folder.path,
+                    model,
+                    corpus=corpus.name,
+                    min_tokens=resources.min_tokens(),
+                    shards=_SAMPLE_SHARDS,
+                )
+    return folder
+
+
+def rankings() -> Rankings:
+    folder = _folder()
+    key = folder.path, len(folder.shards())
+    if resources.upload():
+        return remember("rankings", key, lambda: Rankings(folder.path))
+    return _opened.get(key, lambda: Rankings(folder.path))
+
+
+def status(shown: Rankings) -> None:
+    """What has been scanned, and the way to scan the rest."""
+    folder, manifest = _folder(), shown.manifest
+    total, is_running = manifest["utterances"], _background.is_running(folder)
+    part = f"All {total:,}" if shown.n_utterances == total else f"A random {shown.n_utterances:,} of {total:,}"
+    skipped = f" {len(manifest['skipped']):,} more were too long for the model." if manifest["skipped"] else ""
+    fixed = " The scan was named at start-up, so the menus above do not change it." if _is_operators() else ""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        note(
+            f"{part} utterances of {manifest['corpus'] or 'the corpus'}, scored by {manifest['model']}.{skipped}{fixed}"
+        )
+        if is_running:
+            st.button("Stop scanning", on_click=_background.stop, args=[folder])
+        elif folder.pending() and not _is_operators() and st.button("Scan the whole corpus", type="primary"):
+            try:
+                _background.start(folder, resources.model().source)
+                st.rerun()
+            except InputError as error:
+                st.warning(literal(error))
+    if is_running:
+        _follow(folder, shown.n_utterances)
+    elif failure := _background.failure(folder):
+        st.error(literal(failure))
+
+
+@st.fragment(run_every=3)
+def _follow(folder: ScanFolder, shown: int) -> None:
+    done, total = folder.progress()
+    if done != shown or not _background.is_running(folder):
+        st.rerun()
+    st.progress(
+        done / total, "Scanning in the background, in ever larger steps. You can use the other pages meanwhile."
+    )

@@ -1,0 +1,43 @@
+"""Load the libraries, the default model and the corpus once, in the background, as the server starts."""
+
+import importlib
+import threading
+from concurrent.futures import Future
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from heedful.errors import InputError
+
+if TYPE_CHECKING:
+    from heedful.pages.widgets.library import Library
+
+_library: "Future[Library]" = Future()
+_once = threading.Lock()
+
+
+def begin() -> None:
+    if _once.acquire(blocking=False):
+        threading.Thread(target=_load, daemon=True).start()
+
+
+def is_ready() -> bool:
+    return _library.done()
+
+
+def library() -> "Library":
+    """Pages wait here before they import anything heavy: two threads importing torch at once can fail."""
+    begin()
+    return _library.result()
+
+
+def _load() -> None:
+    try:
+        from heedful.core.model.loading import load_model
+        from heedful.pages.widgets.library import Library
+
+        importlib.import_module("heedful.core.analysis")
+        with suppress(InputError):  # the page tries again, and shows the message
+            load_model()
+        _library.set_result(Library())
+    except Exception as error:
+        _library.set_exception(error)

@@ -1,0 +1,45 @@
+"""Choose the stimuli for the Reading page."""
+
+from collections.abc import Hashable
+
+import pandas as pd
+import streamlit as st
+
+from heedful.data.stimuli import from_sentences, read_stimuli
+from heedful.data.tables import TABLE_SUFFIXES, UnclearColumnError
+from heedful.errors import InputError
+from heedful.pages.widgets import picker, resources, view
+from heedful.pages.widgets.working import remember
+
+_GARDEN_PATH = {
+    "condition": ["ambiguous", "with a comma"],
+    "critical_word": ["boiled", "boiled"],
+    "sentence": [f"While the cook stirred{comma} the soup boiled over on the stove." for comma in ("", ",")],
+}
+
+
+def choose_stimuli() -> tuple[Hashable, pd.DataFrame]:
+    """The stimuli, and a key that changes when they do."""
+    hint = "Running text (.txt), or a table with a sentence or a word on each row. Only you can see it."
+    sent = resources.uploader("Your stimuli", "stimuli-file", (".txt", *TABLE_SUFFIXES), help=hint, width=420)
+    if sent is None:
+        if (
+            view.segments("Or try", "example", {"pair": "A model-written garden path", "text": "The current text"})
+            == "pair"
+        ):
+            return "pair", from_sentences(pd.DataFrame(_GARDEN_PATH), "sentence")
+        text = picker.current_text()
+        return (text,), from_sentences(pd.DataFrame({"text": [text]}), "text").drop(columns="text")
+    file_id, file = sent
+    with st.popover("Columns", icon=":material/view_column:"):
+        group_by = st.text_input(
+            "Columns that tell texts apart", placeholder="item, condition", help="For a table with a word on each row."
+        )
+        column = st.text_input(
+            "Column with the sentences", placeholder="Found by itself", help="For a table with a sentence on each row."
+        )
+    key = file_id, group_by, column
+    try:
+        return key, remember("stimuli", key, lambda: read_stimuli(file, group_by, column))
+    except UnclearColumnError as error:
+        raise InputError(f"Name the column under “Columns”. The table has: {', '.join(error.columns)}.") from error

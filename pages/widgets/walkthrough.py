@@ -1,0 +1,93 @@
+"""One head, step by step, for teaching."""
+
+from itertools import pairwise
+from typing import Any
+
+import streamlit as st
+
+from heedful.core import heads
+from heedful.core.analysis import Analysis
+from heedful.core.figures import maps, plots
+from heedful.core.figures.theme import numbered
+from heedful.core.walkthrough import walk_through
+from heedful.pages.widgets import controls, picker, view
+from heedful.pages.widgets.figure import show
+
+_PRESETS = {"previous": "Previous-token head", "induction": "Induction head", "sink": "First-token sink"}
+
+
+def _apply_preset(analysis: Analysis, name: str) -> None:
+    table = heads.behaviour(analysis).fillna(0) if name == "sink" else heads.roles(analysis.model)
+    best = table.loc[table[name].idxmax()]
+    view.put(layer=int(best["layer"]), head=int(best["head"]), query=None)
+    if name == "induction":  # it needs something to have been said before
+        ids = analysis.ids
+        repeats = [i for i in range(2, len(ids)) if (ids[i - 1], ids[i]) in pairwise(ids[:i])]
+        if not repeats and 2 * len(ids) + 4 < analysis.model.context:
+            view.put(**picker.typed_values(f"{analysis.text} {analysis.text}"))
+            repeats = [len(ids) + len(ids) // 2]
+        view.put(query=repeats[len(repeats) // 2] + analysis.bos if repeats else None)
+
+
+def draw(analysis: Analysis, layer: int, head: int, bar: Any) -> None:
+    labels = analysis.labels()
+    with bar:
+        query = controls.token("Query", "query", labels, max(len(labels) - 3, len(labels) // 2))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption("Show me a", width="content")
+        for name, title in _PRESETS.items():
+            st.button(title, on_click=_apply_preset, args=[analysis, name])
+    steps, word, places = walk_through(analysis, layer, head, query), f"“{labels[query]}”", numbered(labels)
+    size = steps.products.shape[1]
+    position = (
+        "plus one for its position"
+        if len(steps.embeddings) > 1
+        else "(this model adds position later, by rotating queries and keys)"
+    )
+
+    def vectors(table: Any, title: str) -> Any:
+        return maps.matrix(table, title, "Value", "Dimension", signed=True)
+
+    def bars(column: str, title: str, name: str) -> Any:
+        return plots.series(steps.scores, places, {column: name}, title, name, height=240)
+
+    shown = steps.scores.assign(masked=steps.scores["masked"].replace(float("-inf"), float("nan")))
+    figures = [
+        (
+            vectors(steps.embeddings, f"1. {word} becomes a vector"),
+            f"One vector for the token {position}. Earlier layers add to it.",
+        ),
+        (
+            bars("weight", f"Where this leads: head {layer}.{head}'s attention", "Weight"),
+            "The steps below compute these weights.",
+        ),
+        (
+            vectors(steps.vectors, "2. A query, and a key for each token"),
+            f"The head projects each normalised vector to {size} numbers: a query to ask with, and a key to "
+            "be found by.",
+        ),
+        (
+            vectors(steps.products, "3. Query times key, dimension by dimension"),
+            "Blue cells, where the two agree in sign, pull attention; orange ones push it away.",
+        ),
+        (
+            bars("scaled", "4. Add up each row, and scale", "Score"),
+            f"Each row's sum is divided by √{size}, which keeps softmax from saturating.",
+        ),
+        (
+            plots.series(shown, places, {"masked": "Score"}, "5. Mask the future", "Score", height=240),
+            f"Tokens after {word} get minus infinity, drawn as no bar: the model may not look ahead.",
+        ),
+        (
+            bars("weight", "6. Softmax", "Weight"),
+            "Each score is exponentiated and divided by the total, so the weights are positive and sum to 1.",
+        ),
+        (
+            vectors(steps.values, "7. The weighted sum of values"),
+            "Each token's value vector is multiplied by its weight. The last row, their sum, is the head's output.",
+        ),
+    ]
+    for start in range(0, len(figures), 2):
+        for index, column in enumerate(st.columns(2, gap="medium"), start):
+            with column:
+                show(figures[index][0], f"step-{index}", figures[index][1])

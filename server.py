@@ -1,0 +1,45 @@
+"""`heedful app`: check the operator's choices, then hand over to Streamlit."""
+
+import os
+import socket
+from argparse import Namespace
+from pathlib import Path
+
+from heedful import settings
+from heedful.errors import InputError
+
+
+def serve(arguments: Namespace) -> None:
+    chosen = {
+        "HEEDFUL_CORPUS": arguments.corpus,
+        "HEEDFUL_TEXT_COLUMN": arguments.text_column,
+        "HEEDFUL_SCAN": arguments.scan,
+        "HEEDFUL_MODELS": ",".join([*settings.added_models(), *(arguments.add_model or [])]),
+    }
+    os.environ.update({name: value for name, value in chosen.items() if value})
+    _check_sources()
+    try:
+        socket.create_server(
+            (arguments.host, arguments.port), family=socket.AF_INET6 if ":" in arguments.host else socket.AF_INET
+        ).close()
+    except OSError as error:
+        raise InputError(
+            f"Cannot listen on {arguments.host}:{arguments.port}. Choose another --port or --host."
+        ) from error
+    from streamlit.web import cli
+
+    options = [f"--server.port={arguments.port}", f"--server.address={arguments.host}"]
+    options += ["--server.headless=true"] * arguments.no_browser
+    cli.main(["run", str(Path(__file__).with_name("app.py")), *options], prog_name="streamlit")
+
+
+def _check_sources() -> None:
+    if (corpus := settings.corpus_source()) and not Path(corpus).expanduser().exists():
+        from heedful.data.sources import is_hub_name
+
+        if not is_hub_name(corpus):
+            raise InputError(f"There is no file or folder {corpus}.")
+    if scan := settings.scan_folder():
+        from heedful.core.scan.folder import ScanFolder
+
+        ScanFolder(scan).manifest()
