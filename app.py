@@ -6,7 +6,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from heedful.pages.widgets import frame, startup
+from heedful.pages.widgets import deep_links, frame, startup
 
 PAGES = {
     "Explore": "Which words of this utterance matter, and where does attention go?",
@@ -39,7 +39,7 @@ async def _start_loading(_app: st.App) -> AsyncIterator[None]:
 
 
 # Given a function, Streamlit ignores pages/, where a first deep link would otherwise bypass this file.
-app = st.App(main, lifespan=_start_loading)
+app = st.App(main, lifespan=_start_loading, routes=deep_links.routes(PAGES))
 
 if __name__ == "__main__":  # under AppTest
     main()

@@ -103,7 +103,8 @@ else:
         first = max(int((lines["utterance_id"] == chosen["utterance_id"]).argmax()) - LONGEST_CONVERSATION // 2, 0)
         turns = [
             f'<p class="turn {"chosen" * (line["utterance_id"] == chosen["utterance_id"])}">'
-            f"<small>{html.escape(line.get('character') or line['utterance_id'])}</small>{html.escape(line['text'][:3000])}</p>"
+            f"<small>{html.escape(line.get('character') or line['utterance_id'])}</small>"
+            f"{html.escape(line['text'][:3000])}</p>"
             for _, line in lines.iloc[first : first + LONGEST_CONVERSATION].iterrows()
         ]
         st.container(height=500, border=False).html("".join(turns))

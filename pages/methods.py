@@ -68,10 +68,8 @@ def draw_scores(text: str) -> None:
         return
     scores = faithfulness.score_table(analysis, methods, **options)
     with left:
-        ranks = scores.rank(pct=True).rename(columns=TITLES).set_axis(numbered(list(scores.index))).T
-        chart = replace(
-            maps.matrix(ranks, "Every score over the text", "Rank within the score (1 is top)"), table=scores
-        )
+        ranks = scores.rank(pct=True).mul(100).rename(columns=TITLES).set_axis(numbered(list(scores.index))).T
+        chart = replace(maps.matrix(ranks, "Every score over the text", "Percentile within the score"), table=scores)
         show(
             chart,
             "scores",
@@ -96,12 +94,12 @@ def draw_removal(text: str) -> None:
         )
     else:
         titles, look = dict(enumerate(numbered(words))), {}
-    ranking = whole.scores("attention", "word")["score"]
+    ranking = whole.scores("kl", "word")["score"]
     removed = view.several(
         "Click words to remove them, or to put them back",
         "remove",
         titles,
-        [int(ranking.argmax())] * (len(words) > 1),
+        [int(ranking.iloc[: max(len(words) - 2, 1)].argmax())] * (len(words) > 1),
         **look,
     )
     if len(removed) == len(words):

@@ -5,7 +5,7 @@ import streamlit as st
 
 from heedful.core.figures import plots
 from heedful.core.scan.rankings import SCORE_NAMES, WORD_GROUPINGS
-from heedful.core.scan.tags import ACCURACY_NOTE
+from heedful.core.scan.tags import ACCURACY
 from heedful.pages.widgets import controls, scans, view
 from heedful.pages.widgets.figure import show, table_downloads
 from heedful.pages.widgets.text import heading, literal, note
@@ -74,7 +74,7 @@ def draw_groups() -> None:
             if column not in WORD_GROUPINGS
             else " Tags are the corpus's own."
             if "gold_tags" in rankings.utterances
-            else ACCURACY_NOTE
+            else f" Tags come from TextBlob's pattern tagger, which gets {ACCURACY:.0%} of web text right."
         )
         show(
             plots.intervals(table, counted(table, "group"), SCORE_NAMES, f"Scores by {column}, with word counts"),

@@ -28,7 +28,7 @@ def printable(chart: Chart, size: str = "page") -> go.Figure:
     title = textwrap.wrap(chart.title, int((width - 16) / (font + 2) / 0.56))
     record = textwrap.wrap(describe(settings), int((width - 16) / (font - 2) / 0.54))
     heading = round(18 + 1.3 * (font + 2) * len(title) + 1.35 * (font - 2) * len(record))
-    figure = chart.plotly()
+    figure = chart.plotly().update_xaxes(title_font_size=font).update_yaxes(title_font_size=font)
     body = figure.layout.height if size == "page" else max(0.8 * figure.layout.height, 220)
     return figure.update_layout(
         width=width,

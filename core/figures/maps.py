@@ -24,6 +24,7 @@ from heedful.core.figures.theme import (
 )
 
 MOST_CELLS_A_SIDE = 320  # more than a screen shows, and about 0.5 MB
+_FAINTEST = 1e-3
 
 
 def pooled(values: np.ndarray, step: int) -> np.ndarray:
@@ -35,11 +36,22 @@ def pooled(values: np.ndarray, step: int) -> np.ndarray:
     return values
 
 
-def _colour_axis(scale: str, name: str, values: Sequence[np.ndarray], peak: float | None = None) -> dict[str, Any]:
-    peak = peak or max(float(np.abs(np.nan_to_num(part)).max(initial=0)) for part in values) or 1
-    return {
-        scale: {"cmin": -peak if scale == DIVERGING else 0, "cmax": peak, "colorbar": {"title": {"text": escape(name)}}}
-    }
+def _colour_axis(scale: str, name: str, values: np.ndarray, peak: float | None = None) -> dict[str, Any]:
+    peak = peak or _peak(values)
+    is_capped = peak < np.abs(np.nan_to_num(values)).max(initial=0) * 0.999
+    bar = {"title": {"text": escape(name) + " (scale capped)" * bool(is_capped)}}
+    return {scale: {"cmin": -peak if scale == DIVERGING else 0, "cmax": peak, "colorbar": bar}}
+
+
+def _peak(values: np.ndarray, share: float = 1) -> float:
+    """The top of a colour scale. The floor keeps rounding noise from looking like a result."""
+    sizes = np.abs(values[~np.isnan(values)])
+    return max(float(np.quantile(sizes, share)) if sizes.size else 1, _FAINTEST)
+
+
+def _attention_peak(weights: np.ndarray) -> float:
+    """In a long text a few large weights would leave all the rest blank."""
+    return _peak(weights, 1 if len(weights) <= 60 else 1 - 1 / len(weights))
 
 
 def _heatmap(values: np.ndarray, scale: str, hover: str) -> dict[str, Any]:
@@ -70,9 +82,11 @@ def attention_map(
     step, scale = math.ceil(len(table) / most_cells), DIVERGING if signed else WEIGHTS
     values = pooled(np.where(np.tri(len(table), dtype=bool), table.to_numpy(), np.nan), step)
     labels = numbered(list(table.index), start)[::step]
-    layout = _colour_axis(scale, "Weight" if step == 1 else f"Largest weight in {step} × {step}", [values], peak)
+    layout = _colour_axis(
+        scale, "Weight" if step == 1 else f"Largest weight in {step} × {step}", values, peak or _attention_peak(values)
+    )
     layout |= {
-        "xaxis": labelled_axis(labels, "Key (attended to)", autotickangles=[0, -45, -90]),
+        "xaxis": labelled_axis(labels, "Key (attended to)"),
         "yaxis": downward_axis(labels, "Query (attending)"),
         "height": height,
     }
@@ -81,7 +95,7 @@ def attention_map(
 
 def attention_maps(tables: Mapping[str, pd.DataFrame], signed: bool = False) -> list[Chart]:
     """Several maps on one colour scale."""
-    peak = max(float(np.abs(np.nan_to_num(table.to_numpy())).max()) for table in tables.values())
+    peak = max(_attention_peak(table.to_numpy()) for table in tables.values())
     return [
         attention_map(table, title, signed=signed, peak=peak, height=380, most_cells=220)
         for title, table in tables.items()
@@ -95,18 +109,12 @@ def matrix(
     x_title: str = "",
     y_title: str = "",
     signed: bool = False,
-    numbers: bool = False,
 ) -> Chart:
-    """Any table of values; `numbers` prints them in the cells."""
+    """Any table of values."""
     values, scale = table.to_numpy(float), DIVERGING if signed else LINEAR
     trace = _heatmap(values, scale, "%{y}, %{x}<br>%{z:.3f}")
-    if numbers:
-        trace |= {
-            "text": np.where(np.isnan(values), "", np.char.mod("%.2f", values)).tolist(),
-            "texttemplate": "%{text}",
-        }
-    layout = _colour_axis(scale, name, [values]) | {
-        "xaxis": labelled_axis(list(table.columns), x_title, autotickangles=[0, -45, -90]),
+    layout = _colour_axis(scale, name, values) | {
+        "xaxis": labelled_axis(list(table.columns), x_title),
         "yaxis": downward_axis(list(table.index), y_title),
         "height": min(max(130 + 26 * len(table), 220), 520),
     }
@@ -178,7 +186,7 @@ def head_grid(tiles: np.ndarray, step: int, title: str, settings: dict[str, Any]
         TILES: {"cmin": 0, "cmax": 255, "colorbar": bar},
         "xaxis": axis | {"title": {"text": "Head"}, "range": [-0.5, n_heads - 0.5]},
         "yaxis": axis | {"title": {"text": "Layer"}, "range": [n_layers - 0.5, -0.5]},
-        "height": min(max(70 + 54 * n_layers, 400), 1200),
+        "height": min(max(60 + 40 * n_layers, 400), 1200),
     }
     return Chart(
         title, table, [trace, _click_targets(heads, heads["head"].tolist(), heads["layer"].tolist(), "")], layout

@@ -84,7 +84,7 @@ def series(
             look | {"x": places(len(labels)), "y": values, "name": short(legend), "hovertemplate": "%{x}: %{y:.4g}"}
         )
     layout = {
-        "xaxis": labelled_axis(labels, x_title, autotickangles=[0, -45, -90]),
+        "xaxis": labelled_axis(labels, x_title),
         "yaxis": _titled(name),
         "showlegend": len(columns) > 1,
         "bargap": 0.2 if len(labels) < 100 else 0,

@@ -29,13 +29,22 @@ def template(dark: bool = False) -> go.layout.Template:
         if dark
         else ["#a84a08", "#f0ad6e", "#f2f3f5", "#79b1dc", "#124a86"]
     )
-    grid, bar = "rgba(139,147,161,0.2)", {"thickness": 10, "outlinewidth": 0, "title": {"side": "right"}, "xpad": 4}
+    grid, bar = (
+        "rgba(139,147,161,0.2)",
+        {
+            "thickness": 10,
+            "outlinewidth": 0,
+            "title": {"side": "right", "font": {"size": 12}},
+            "exponentformat": "none",
+            "xpad": 4,
+        },
+    )
     axis = {
         "automargin": True,
         "gridcolor": grid,
         "zerolinecolor": GREY,
         "zerolinewidth": 1,
-        "title": {"standoff": 8},
+        "title": {"standoff": 8, "font": {"size": 13}},
         "ticks": "",
         "ticklabelstandoff": 4,
     }
@@ -78,7 +87,7 @@ def places(count: int) -> list[str]:
 def numbered(labels: Sequence[str], start: int = 0) -> list[str]:
     """In a long text only some ticks fit, so each says where it is."""
     is_long = len(labels) > _NUMBERED_FROM or start > 1
-    return [f"{label} · {index}" for index, label in enumerate(labels, start)] if is_long else list(labels)
+    return [f"{index}: {label}" for index, label in enumerate(labels, start)] if is_long else list(labels)
 
 
 def labelled_axis(labels: Sequence[object], title: str = "", **more: Any) -> dict[str, Any]:
@@ -90,6 +99,7 @@ def labelled_axis(labels: Sequence[object], title: str = "", **more: Any) -> dic
         "labelalias": dict(zip(keys, map(short, labels), strict=True)),
         "range": [-0.5, len(keys) - 0.5],
         "showgrid": False,
+        "autotickangles": [0, -45, -90] if len(keys) <= 16 else [0, -90],
         "title": {"text": escape(title)},
     } | more
 

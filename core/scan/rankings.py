@@ -147,8 +147,8 @@ class Rankings:
     def occurrences(self, word: str, limit: int = 200) -> pd.DataFrame:
         """The utterances in which a word scores highest."""
         found = self._query(
-            "SELECT utterance, max(adjusted) AS adjusted, arg_max(raw, adjusted) AS raw FROM words WHERE word = ? "
-            "GROUP BY utterance ORDER BY adjusted DESC, utterance LIMIT ?",
+            "SELECT utterance, max(adjusted) AS adjusted, arg_max(raw, adjusted) AS raw FROM words "
+            "WHERE word = ? GROUP BY utterance ORDER BY adjusted DESC, utterance LIMIT ?",
             [word.strip().lower().replace("’", "'"), limit],
         )
         table = found.join(self.utterances[["utterance_id", "text"]], on="utterance")
@@ -164,11 +164,9 @@ class Rankings:
         """SQL for rows with a `key`, and the table that it needs. Users' text never enters the SQL."""
         if column in WORD_GROUPINGS:
             rows = f"SELECT {WORD_GROUPINGS[column]} AS key, * FROM {_EACH_WORD}"
-            return (
-                (rows, None)
-                if keep is None
-                else (f"FROM ({rows}) SEMI JOIN given USING (key)", pd.DataFrame({"key": keep}, dtype=str))
-            )
+            if keep is None:
+                return rows, None
+            return f"FROM ({rows}) SEMI JOIN given USING (key)", pd.DataFrame({"key": keep}, dtype=str)
         if column not in self.columns:
             raise InputError(f"Group by {', '.join([*WORD_GROUPINGS, *self.columns])}, not {column!r}.")
         keys = self.utterances[column].astype(str)
@@ -192,7 +190,7 @@ class Rankings:
         with self._database.cursor() as cursor:  # one for each call, so that threads can share this object
             if given is not None:
                 cursor.register("given", pa.Table.from_pandas(given, preserve_index=False))
-            return cursor.execute(sql, values).to_arrow_table().to_pandas()
+            return cursor.sql(sql, params=values or None).to_arrow_table().to_pandas()
 
     def _described(self, table: pd.DataFrame, **settings: Any) -> pd.DataFrame:
         table.attrs = self.settings | settings

@@ -36,9 +36,7 @@ def head_or_mean(model: Model) -> int | None:
 
 
 def token(label: str, key: str, labels: list[str], default: int) -> int:
-    return view.choice(
-        label, key, {index: f"{text} · {index}" for index, text in enumerate(labels)}, default, width=190
-    )
+    return view.choice(label, key, {index: f"{index}: {text}" for index, text in enumerate(labels)}, default, width=190)
 
 
 def kl_options(model: Model) -> dict[str, Any]:

@@ -18,6 +18,5 @@ def shaded(text: str, scores: pd.DataFrame) -> None:
             look = f'style="background:rgba({colour},{strength:.2f})" title="{score:.4g}, rank {rank}"'
         parts.append(f"{' ' * text[start : start + 1].isspace()}<span {look}>{html.escape(token)}</span><wbr>")
     size = "long" if len(scores) > 60 else ""
-    st.html(
-        f'<div class="sentence {size}" tabindex="0" role="group" aria-label="The text, shaded by score">{"".join(parts)}</div>'
-    )
+    attributes = f'class="sentence {size}" tabindex="0" role="group" aria-label="The text, shaded by score"'
+    st.html(f"<div {attributes}>{''.join(parts)}</div>")

@@ -1,0 +1,37 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(abspath $(VENV))/bin
+
+.PHONY: run test lint bench browser
+
+run: $(VENV)/.runtime  ## open the dashboard; pass options as ARGS="--corpus PATH"
+	$(BIN)/heedful app $(ARGS)
+
+test: lint browser
+	$(BIN)/pytest $(ARGS)
+
+# The checkout is the package, so mypy needs to see it under the package's name.
+lint: $(VENV)/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	mkdir -p $(VENV)/typecheck && ln -sfn "$(CURDIR)" $(VENV)/typecheck/heedful
+	cd $(VENV)/typecheck && $(BIN)/mypy --config-file "$(CURDIR)/pyproject.toml" -p heedful
+
+bench: $(VENV)/.dev browser  ## ARGS names the parts to run
+	$(BIN)/python -m benchmarks $(ARGS)
+
+browser: $(VENV)/.dev
+	@command -v chromium || command -v chromium-browser || command -v google-chrome \
+	|| { [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -y -qq chromium fonts-liberation; } \
+	|| $(BIN)/playwright install chromium
+
+$(BIN)/pip:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.runtime: requirements.txt pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install -r requirements.txt
+	touch $@
+
+$(VENV)/.dev: requirements.txt requirements-dev.txt pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install -q -r requirements-dev.txt
+	touch $@ $(VENV)/.runtime

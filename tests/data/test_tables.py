@@ -1,0 +1,148 @@
+import csv
+import io
+import zipfile
+
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from heedful.data.files import File
+from heedful.data.labelled import read_labelled
+from heedful.data.stimuli import read_stimuli
+from heedful.data.tables import UnclearColumnError, numbers, read_table, text_column
+from heedful.errors import InputError
+
+PIECES = ["NA", "null", "007", ",", ";", '"', "é", "’", "€", "the", "cat", " ", "\n", "=1+1", "Zoë", "…"]
+CELLS = st.lists(st.sampled_from(PIECES), min_size=1, max_size=6).map("".join).filter(lambda cell: cell == cell.strip())
+ENCODINGS = st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+
+
+def read(text, name="table.csv"):
+    return read_table(File(name, text.encode()))
+
+
+@settings(max_examples=300)
+@given(
+    st.lists(st.tuples(CELLS, CELLS), min_size=1, max_size=8),
+    st.sampled_from(",;\t"),
+    ENCODINGS,
+    st.sampled_from(["\n", "\r\n"]),
+    st.booleans(),
+    st.booleans(),
+)
+def test_a_table_reads_the_same_however_it_was_saved(rows, delimiter, encoding, ending, has_title, has_blanks):
+    saved = io.StringIO()
+    title, blank = [["My stimuli"], []] * has_title, [["", ""]] * has_blanks
+    csv.writer(saved, delimiter=delimiter, lineterminator=ending).writerows(
+        [*title, [" Text ", "Note"], *blank, *rows, *blank]
+    )
+    table = read_table(File("table.csv", saved.getvalue().encode(encoding)))
+    assert list(table.itertuples(index=False, name=None)) == rows
+    assert text_column(table, "text") == "Text"
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "parquet", "jsonl"])
+def test_other_formats_keep_cells_as_text(tmp_path, suffix):
+    table, path = (
+        pd.DataFrame({"id": ["007", "NA"], "text": ["null", 'Zoë said "no"'], "year": [1999, 2001]}),
+        tmp_path / f"t.{suffix}",
+    )
+    if suffix == "xlsx":
+        table.to_excel(path, index=False, startrow=2, startcol=1)
+    else:
+        table.to_parquet(path) if suffix == "parquet" else table.to_json(path, orient="records", lines=True)
+    assert read_table(File.at(path)).to_dict("list") == table.astype(str).to_dict("list")
+
+
+def test_stray_quotes_in_a_tsv_swallow_no_rows():
+    assert read('word\titem\n"Hello\t1\nthere"\t1\n"\t1\n', "words.tsv")["word"].tolist() == ['"Hello', 'there"', '"']
+
+
+def test_a_lone_column_may_hold_unquoted_commas():
+    assert read("text\nWell, yes.\nNo, not; now.\n")["text"].tolist() == ["Well, yes.", "No, not; now."]
+
+
+def test_a_value_that_is_a_column_name_is_not_taken_for_the_header():
+    assert read("kind,prompt\nquestion,Who is there now?\nanswer,It is only me.\n").shape == (2, 2)
+
+
+def test_the_text_column_is_found_or_asked_for():
+    assert text_column(read("line,said\n1,It was a nice day\n")) == "said"
+    with pytest.raises(UnclearColumnError, match="premise, hypothesis"):
+        text_column(read("premise,hypothesis\nIt was a day,It was a night\n"))
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv", b"", "empty"),
+        ("a.csv", b"id,text\n", "no rows"),
+        ("a.csv", b'id,text\n1,"open\n2,more\n', "quotation mark"),
+        ("a.csv", b"id,text\n1,fine\n2,Well, yes\n", "row 3: 3 cells"),
+        ("a.csv", b"id,text\n1,Well, yes\n", "row 2: 3 cells"),
+        ("a.csv", b"\x00\x01\x81\x8d" * 9, "not text"),
+        ("a.csv", b"a," * 600 + b"\n" + b"1," * 600, "limit is 500"),
+        ("a.csv", b"text\n" + b"a\n" * 2_000_002, "2,000,000 rows"),
+        ("a.jsonl", b'{"text": "a"}\n[1]\n', "line 2"),
+        ("a.xlsx", b"not a workbook", "damaged"),
+        ("a.parquet", b"not parquet", "damaged"),
+        ("a.docx", b"", "use a .txt"),
+    ],
+    ids=range(12),
+)
+def test_bad_files_name_their_cause(name, content, message):
+    with pytest.raises(InputError, match=message):
+        read_table(File(name, content))
+
+
+def test_files_that_unpack_past_the_limit_are_refused():
+    archive, parquet = io.BytesIO(), io.BytesIO()
+    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as writing:
+        writing.writestr("sheet.xml", b"0" * 3_000_000)
+    pd.DataFrame({"text": ["x" * 3000] * 1000}).to_parquet(parquet)
+    for name, content in (("a.xlsx", archive), ("a.parquet", parquet)):
+        with pytest.raises(InputError, match="unpacks to 3 MB; the limit is 1 MB"):
+            read_table(File(name, content.getvalue(), 1_000_000))
+
+
+def test_decimal_commas_and_ambiguous_numbers():
+    assert numbers(pd.Series(["312,5", " 1,250", "NA", "7"])).fillna(-1).tolist() == [312.5, 1.25, -1, 7]
+    with pytest.raises(InputError, match="decimals or thousands"):
+        numbers(pd.Series(["1,250", "980"], name="rt"))
+    with pytest.raises(InputError, match="'fast'"):
+        numbers(pd.Series(["1", "fast"], name="rt"))
+
+
+def stimuli(text, name="s.csv", **options):
+    return read_stimuli(File(name, text.encode()), **options)[["text_id", "word_position", "word"]].to_numpy().tolist()
+
+
+def test_three_forms_of_stimuli():
+    assert stimuli("A b.\n\nC", "s.txt") == [[0, 0, "A"], [0, 1, "b."], [0, 2, "C"]]
+    assert stimuli("item,sentence\n1,A b.\n1,C\n") == [[0, 0, "A"], [0, 1, "b."], [1, 0, "C"]]
+    assert stimuli("Word\tZone\tItem\nb\t10\t1\nNA\t9\t1\nc\t1\t2\n", "s.txt") == [
+        [0, 1, "b"],
+        [0, 0, "NA"],
+        [1, 0, "c"],
+    ]
+    assert stimuli("item,condition,word\n1,x,a\n1,y,b\n") == [[0, 0, "a"], [1, 0, "b"]]
+    assert stimuli("trial,word\n1,a\n2,b\n", group_by="Trial") == [[0, 0, "a"], [1, 0, "b"]]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("zone,word\n1,a\n1,b\n", "--group-by"),
+        ("item,word\n1,a\n1,\n", "Row 2.*no word"),
+        ("item,word\n1,a\n,b\n", "no item"),
+    ],
+)
+def test_unclear_stimuli(text, message):
+    with pytest.raises(InputError, match=message):
+        stimuli(text)
+
+
+def test_labelled_texts():
+    for name, text in (("a.label", "NUM:dist How far ?\r\n\r\n"), ("a.csv", "Label;Question\nNUM;How far ?\n")):
+        assert read_labelled(File(name, text.encode())).to_numpy().tolist() == [["NUM", "How far ?"]]
