@@ -25,13 +25,13 @@ class Comparison:
     attention_difference: pd.DataFrame  # b less a
 
 
-def align(a: list[str], b: list[str]) -> list[tuple[int | None, int | None]]:
-    """Pairs of indices. Words that replace each other pair up in order, and the rest stand alone."""
+def align(a: list[str], b: list[str]) -> list[tuple[int, int]]:
+    """Pairs of indices. Words that replace each other pair up in order, and the rest pair with -1."""
     matcher = SequenceMatcher(None, [word.lower() for word in a], [word.lower() for word in b], autojunk=False)
     return [
         pair
         for _, i, i_end, j, j_end in matcher.get_opcodes()
-        for pair in zip_longest(range(i, i_end), range(j, j_end))
+        for pair in zip_longest(range(i, i_end), range(j, j_end), fillvalue=-1)
     ]
 
 
@@ -43,7 +43,7 @@ def compare(
     pairs = align(*(table["token"].tolist() for table in tables))
     scores, maps, settings = pd.DataFrame(index=range(len(pairs))), [], {}
     for index, (name, side, table) in enumerate(zip("ab", (a, b), tables, strict=True)):
-        rows = [-1 if pair[index] is None else pair[index] for pair in pairs]
+        rows = [pair[index] for pair in pairs]
         scores[f"word_{name}"] = np.append(table["token"], GAP)[rows]
         scores[f"score_{name}"] = np.append(table["score"], np.nan)[rows]
         attention = side.attention(layer, head, "word")

@@ -24,16 +24,17 @@ def normal_name(name: str) -> str:
 
 
 def header_index(rows: Rows) -> int:
-    """The first row with a known column name, or else the first that is more than a title."""
-    top = [[normal_name(cell) for cell in row if cell.strip()] for row in rows[:_TITLE_ROWS]]
-    usual = Counter(len(row) for row in top if row).most_common(1)
-    width = usual[0][0] if usual else 0
-    # A lone "Text" above a wider table is its title.
-    candidates = [index for index, row in enumerate(top) if len(row) >= max(1, min(width, 2))]
-    named = [index for index, row in enumerate(top) if KNOWN_COLUMNS.intersection(row)]
-    wide = [index for index in candidates if 2 * len(top[index]) > width]
-    # Below a row that can be the header, a known name is more likely a value.
-    return next(iter([index for index in named if not wide or index <= wide[0] + 2] or wide or [0]))
+    """The first row that is more than a title, or one just below it that has a known column name."""
+    top = [[cell for cell in row if cell.strip()] for row in rows[:_TITLE_ROWS]]
+    widths = Counter(len(row) for row in reversed(top) if row)
+    usual = max(widths, key=lambda width: (widths[width], width), default=0)
+    wide = [index for index, row in enumerate(top) if 2 * len(row) > usual] or [0]
+    return next((index for index in wide[:4] if top and _looks_like_header(top[index])), wide[0])
+
+
+def _looks_like_header(row: list[str]) -> bool:
+    has_sentence = any(len(cell.split()) > 3 or cell.rstrip().endswith((".", "?", "!")) for cell in row)
+    return not has_sentence and bool(KNOWN_COLUMNS.intersection(map(normal_name, row)))
 
 
 def _fit(text: str, delimiter: str) -> tuple[bool, bool, float]:

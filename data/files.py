@@ -10,6 +10,9 @@ from charset_normalizer import from_bytes
 from heedful.errors import InputError
 from heedful.limits import MAX_FILE_BYTES, MAX_ROWS
 
+# In order of preference: left to its own ranking, the library reads a lone € in UTF-8 as Windows-1252.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+
 
 @dataclass(frozen=True)
 class File:
@@ -32,7 +35,8 @@ class File:
         return Path(self.name).suffix.lower()
 
     def text(self) -> str:
-        match = from_bytes(self.content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100).best()
+        matches = from_bytes(self.content, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
+        match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
         if match is None or "\0" in (text := str(match)):
             raise InputError(f"{self.name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
         text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

@@ -120,8 +120,6 @@ def _under_header(name: str, rows: Rows) -> pd.DataFrame:
     (_, header), *body = numbered[header_index([row for _, row in numbered[:50]]) :]
     width = len(header)
     _check_width(name, width)
-    if body and all(len(row) == width + 1 and row[-1] for _, row in body) and body[0][1][0] == "1":
-        header, width = ["", *header], width + 1  # R leaves out the header of its row names
     for number, row in body:
         if any(cell.strip() for cell in row[width:]):
             raise InputError(
@@ -190,7 +188,7 @@ def _json_lines(file: File) -> pd.DataFrame:
 
 
 def _flat(record: dict[str, Any], prefix: str = "") -> dict[str, str]:
-    cells = {}
+    cells: dict[str, str] = {}
     for key, value in record.items():
         if isinstance(value, dict):
             cells |= _flat(value, f"{prefix}{key}.")

@@ -15,8 +15,12 @@ SAMPLE = Path(__file__).parents[1] / "data" / "sample.tsv"
 LINES = [line.split("\t")[-1] for line in SAMPLE.read_text(encoding="utf-8").splitlines()[1:]]
 
 
-@functools.lru_cache(2)
 def network(name=GPT2, dtype=torch.float32):
+    return _network(name, dtype)
+
+
+@functools.lru_cache(2)
+def _network(name, dtype):
     model = AutoModelForCausalLM.from_pretrained(name, attn_implementation="eager", dtype=dtype)
     return model.eval().requires_grad_(False)
 

@@ -123,7 +123,7 @@ def test_regress_and_identify(heedful, tiny, real_data, tmp_path):
         (["figure", "Hi", "-o", "missing/figure.png"], "no folder"),
         (["figure", "Hi", "--kind", "heads", "--layer", "1", "-o", "figure.png"], "no option layer"),
         (["rank", "missing"], "not a scan"),
-        (["scan", SAMPLE, "-o", SAMPLE], "Cannot write"),
+        (["scan", SAMPLE, "-o", SAMPLE, "--min-tokens", "1"], "Cannot write"),
         (["regress", SAMPLE], "--rt"),
         (["predictors", "missing.csv", "-o", "out.tsv"], "Cannot read"),
         (["app", "--corpus", "missing.zip"], "no file or folder"),

@@ -18,7 +18,7 @@ class HeadIdentifiability:
         query, key, self._value = (part[0].cpu().double().numpy() for part in (heads.query, heads.key, heads.value))
         self._projection = analysis.model.output_projection(layer)[head, :-1].cpu().double().numpy()
         # `T` in a basis of the head's own output space: the same null space, a twelfth of the columns.
-        self._outputs = self._value @ np.linalg.qr(self._projection.T, mode="r").T
+        self._outputs = self._value @ np.linalg.qr(self._projection.T, mode="reduced").R.T
         self.weights = special.softmax(np.where(np.tri(len(key), dtype=bool), query @ key.T * heads.scale, -np.inf), -1)
         self.value_size = self._value.shape[1]
 

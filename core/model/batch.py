@@ -31,7 +31,7 @@ def last_hidden(
     model: Model, sequences: Sequence[Sequence[int]], label: str, last: int = 1, head_mask: Tensor | None = None
 ) -> list[Tensor]:
     """The final hidden states of the last tokens of each sequence."""
-    found = {}
+    found: dict[int, Tensor] = {}
     for block in track(pack(sequences), label):
         hidden = model.run_block(block, Probe(head_mask=head_mask))
         found |= {index: hidden[path[-last:]] for index, path in block.paths.items()}

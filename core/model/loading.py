@@ -4,6 +4,7 @@ import gc
 import threading
 from collections import defaultdict
 from pathlib import Path
+from typing import Any
 
 import torch
 import transformers
@@ -78,10 +79,10 @@ def _read(source: str, offline: bool) -> Model:
             "built like GPT-2, Pythia (GPT-NeoX) or Llama."
         )
     with _building:
-        network, report = AutoModelForCausalLM.from_pretrained(
+        loaded: Any = AutoModelForCausalLM.from_pretrained(
             source, dtype=torch.float32, attn_implementation=IMPLEMENTATION, output_loading_info=True, **options
         )
-    tokenizer = AutoTokenizer.from_pretrained(source, **options)
+    (network, report), tokenizer = loaded, AutoTokenizer.from_pretrained(source, **options)
     if report["missing_keys"] or tokenizer.vocab_size < 100:  # both would silently be made up
         raise OSError("The weights or the tokenizer are incomplete.")
     start_id = tokenizer.eos_token_id if tokenizer.bos_token_id is None else tokenizer.bos_token_id

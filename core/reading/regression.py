@@ -85,10 +85,10 @@ def shift_warning(table: pd.DataFrame, times: pd.Series) -> str:
     """Readers cannot be slowed by a word that they have not seen, so that pattern points to misaligned rows."""
     words = _word_means(table, times)
     length = words["word"].str.len()
-    own, early = (length.corr(words.groupby("text_id")["_time"].shift(lag)) for lag in (0, 1))
-    if not early > max(own, 0) + 3 / np.sqrt(max(words["_time"].count(), 1)):
+    early, late = (length.corr(words.groupby("text_id")["_time"].shift(lag)) for lag in (1, -1))
+    if not early > max(late, 0.1, 3 / np.sqrt(max(words["_time"].count(), 1))):
         return ""
     return (
         f"The times look shifted by one word: a word's length correlates {early:.2f} with the time of the word "
-        f"before it, and {own:.2f} with its own. Check whether each time belongs one row later."
+        f"before it, and only {late:.2f} with that of the word after. Check whether each time belongs one row later."
     )

@@ -1,5 +1,6 @@
 """Run shards on Ray. Workers return tables and only the driver writes, so no shared disk is needed."""
 
+import logging
 import os
 from collections.abc import Iterator
 
@@ -22,12 +23,12 @@ def score_on_ray(
     except ImportError as error:
         raise InputError('--ray needs the optional extra: pip install ".[ray]" in the Heedful folder.') from error
     try:
-        ray.init(address, log_to_driver=False, logging_level="error")
+        ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
     except (ConnectionError, ValueError, RuntimeError) as error:
         raise InputError(f"No Ray cluster answers at {address}. Start one with `ray start --head`.") from error
     try:
         task = ray.remote(num_cpus=1, memory=_MEMORY_PER_SHARD, max_retries=5)(score_shard)
-        waiting, running = list(shards), {}
+        waiting, running = list(shards), dict[int, ray.ObjectRef]()
         for index in shards:
             while waiting and len(running) < 2 * max(ray.cluster_resources().get("CPU", 1), 1):
                 running[waiting[0]] = task.remote(source, revision, shards[waiting[0]])

@@ -102,7 +102,7 @@ class Rankings:
             )
             for start in range(0, max(len(ranked), 1), 5000)
         ]
-        table = ranked.join(pd.concat(parts), on="word").reset_index(drop=True)
+        table = ranked.set_index("word").assign(**pd.concat(parts)).reset_index()
         return self._described(table[["rank", "word", *parts[0]]], min_count=min_count, ranked_by=by)
 
     def by_position(self) -> pd.DataFrame:
@@ -155,7 +155,7 @@ class Rankings:
         return self._described(table[["utterance_id", "text", "adjusted", "raw"]], word=word)
 
     def utterance_scores(self) -> pd.Series:
-        """The mean position-corrected score of each scanned utterance, by its text: ids mean nothing in another corpus."""
+        """Each utterance's mean position-corrected score, by its text: ids mean nothing in another corpus."""
         found = self._query("SELECT utterance, adjusted / n AS score FROM totals")
         scores = found["score"].set_axis(self.utterances["text"].iloc[found["utterance"]])
         return scores[~scores.index.duplicated()]

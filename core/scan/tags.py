@@ -7,7 +7,7 @@ import regex
 
 from heedful.core.model.tokens import Units
 
-ACCURACY = 0.87  # on the words of the English Web Treebank's dev set; a test keeps this true
+ACCURACY = 0.88  # on the words of the English Web Treebank's dev set; a test keeps this true
 
 _PENN_TAGS = {
     "NOUN": "NN NNS", "PROPN": "NNP NNPS", "VERB": "VB VBD VBG VBN VBP VBZ", "AUX": "MD",

@@ -31,7 +31,8 @@ def paper_kl(first: Heads, last: Heads, parts: Sequence[Segment]) -> Tensor:
 
 
 def paper_kl_of_many(model: Model, sequences: Sequence[Sequence[int]]) -> list[np.ndarray]:
-    found, last = {}, model.n_layers - 1
+    found: dict[int, np.ndarray] = {}
+    last = model.n_layers - 1
     for block in track(pack(sequences), "Scoring"):
         parts = segments(block.ends, model.device)
         probe = Probe({0, last}, parts, stop_at=last)

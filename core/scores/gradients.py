@@ -27,7 +27,9 @@ def attention_gradient(trace: Trace, options: Options) -> Tensor:
     embeddings = model.embed([trace.ids]).requires_grad_()
     probe = Probe({layer}, head_mask=trace.head_mask, stop_at=layer)
     model.run(model.enter(embeddings), probe)
-    focus = sum(probe.layers[layer].logits(part).softmax(-1).mean(0).square().sum() for part in trace.segments) / 2
+    focus = torch.stack(
+        [probe.layers[layer].logits(part).softmax(-1).mean(0).square().sum() / 2 for part in trace.segments]
+    ).sum()
     return torch.autograd.grad(focus, embeddings)[0][0].norm(dim=-1)
 
 

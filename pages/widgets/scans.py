@@ -34,6 +34,13 @@ def _folder() -> ScanFolder:
     home = settings.cache_folder() / "scans"
     if resources.upload():  # deleted when the visitor's state is
         home = Path(remember("private folder", corpus.fingerprint, tempfile.TemporaryDirectory).name)
+    try:
+        home.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=home).close()
+    except OSError as error:
+        raise InputError(
+            "Scans cannot be saved. Start the server with HEEDFUL_CACHE set to a writable folder."
+        ) from error
     folder = ScanFolder(home / name)
 
     def has_sample() -> bool:

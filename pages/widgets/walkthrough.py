@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from heedful.core import heads
-from heedful.core.analysis import Analysis
+from heedful.core.analysis import Analysis, analyze
 from heedful.core.figures import maps, plots
 from heedful.core.figures.theme import numbered
 from heedful.core.walkthrough import walk_through
@@ -19,14 +19,15 @@ _PRESETS = {"previous": "Previous-token head", "induction": "Induction head", "s
 def _apply_preset(analysis: Analysis, name: str) -> None:
     table = heads.behaviour(analysis).fillna(0) if name == "sink" else heads.roles(analysis.model)
     best = table.loc[table[name].idxmax()]
-    view.put(layer=int(best["layer"]), head=int(best["head"]), query=None)
+    layer, head = int(best["layer"]), int(best["head"])
+    view.put(layer=layer, head=head, query=None)
     if name == "induction":  # it needs something to have been said before
-        ids = analysis.ids
-        repeats = [i for i in range(2, len(ids)) if (ids[i - 1], ids[i]) in pairwise(ids[:i])]
-        if not repeats and 2 * len(ids) + 4 < analysis.model.context:
-            view.put(**picker.typed_values(f"{analysis.text} {analysis.text}"))
-            repeats = [len(ids) + len(ids) // 2]
-        view.put(query=repeats[len(repeats) // 2] + analysis.bos if repeats else None)
+        pairs = list(pairwise(analysis.ids))
+        if len(set(pairs)) == len(pairs) and 2 * len(analysis.ids) + 4 < analysis.model.context:
+            analysis = analyze(f"{analysis.text} {analysis.text}", analysis.model, analysis.bos)
+            view.put(**picker.typed_values(analysis.text))
+        beyond_sink = analysis.attention(layer, head).iloc[:, 1:].max(axis=1)
+        view.put(query=int(beyond_sink.fillna(0).argmax()))
 
 
 def draw(analysis: Analysis, layer: int, head: int, bar: Any) -> None:

@@ -40,7 +40,7 @@ def test_shards_hold_the_plain_scores_and_open_in_pandas_and_duckdb(sample, tmp_
     table, texts = pd.read_parquet(tmp_path), sample.table.set_index("utterance_id")["text"]
     for identifier, rows in table.groupby("utterance_id"):
         np.testing.assert_allclose(rows["kl"], reference.kl(reference.encode(texts[identifier])), atol=1e-4)
-    assert duckdb.sql(f"SELECT count(DISTINCT utterance_id) FROM '{tmp_path}/*.parquet'").fetchone() == (12,)
+    assert duckdb.sql(f"SELECT count(DISTINCT utterance_id) FROM '{tmp_path}/*.parquet'").fetchall() == [(12,)]
     assert table["utterance_id"].unique().tolist() != sorted(table["utterance_id"].unique())
     assert len(folder.manifest()["model_revision"]) == 40
 

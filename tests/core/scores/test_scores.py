@@ -59,8 +59,8 @@ def test_kl_options(maps):
 
 
 def test_kl_stays_finite_where_weights_underflow():
-    analysis = analyze(SENTENCE)
-    assert (analysis.attention(4, 11).to_numpy()[np.tril_indices(12)] < 1e-40).any()
+    analysis = analyze(reference.text_of(200))
+    assert (analysis.attention(4, 11).to_numpy()[np.tril_indices(200)] == 0).any()
     assert np.isfinite(analysis.scores(layers=(0, 4), head=11)["score"]).all()
 
 

@@ -1,0 +1,101 @@
+import io
+import sys
+from pathlib import Path
+
+import driver
+import psutil
+import pytest
+import reference
+from PIL import Image
+
+MARKUP = "<u>no</u> <b>x</b> $a$ *b* :red[c] [d](e) &amp;"
+
+
+def test_the_server_listens_on_localhost_only(server):
+    listening = [c.laddr.ip for c in psutil.Process(server.process.pid).net_connections() if c.status == "LISTEN"]
+    assert listening and set(listening) <= {"127.0.0.1", "::1"}
+
+
+def test_streamlit_run_works_and_exports_images_without_chrome(visitor):
+    command = [
+        sys.executable,
+        "-m",
+        "streamlit",
+        "run",
+        str(Path(__file__).parents[2] / "app.py"),
+        "--server.headless=true",
+        "--server.port",
+    ]
+    with (
+        driver.serve(command=command, BROWSER_PATH="no-such-browser") as bare,
+        visitor(bare).open().exporting("attention") as user,
+    ):
+        image = Image.open(io.BytesIO(user.download("PNG")))
+        assert image.width >= 2100 and len(image.convert("RGB").getcolors(10**6)) > 50
+        assert user.page.get_by_role("button", name="PDF").is_disabled()
+
+
+def test_markup_stays_text(visitor):
+    user = visitor().open(text=MARKUP, unit="word")
+    assert "".join(user.page.locator(".sentence").inner_text().split()) == "".join(MARKUP.split())
+    assert "".join(user.open(text=MARKUP[:31]).ticks("attention")) == "".join(MARKUP[:31].split())
+    user.page.locator(".st-key-corpus-menu button").first.click()
+    user.page.locator("input[type=file]").set_input_files(
+        {"name": "own.txt", "mimeType": "text/plain", "buffer": MARKUP.encode()}
+    )
+    user.settle().page.keyboard.press("Escape")
+    user.press("Find").type("Search the corpus", "no")
+    assert user.page.get_by_role("button", name="red").inner_text().replace("\u2060", "") == MARKUP
+    user.page.keyboard.press("Escape")
+    assert MARKUP in user.press("Corpus", "link").page.locator(".turn").inner_text()
+
+
+def test_a_click_on_the_grid_opens_that_head_and_back_returns(visitor):
+    user = visitor().open(view="heads").click_point("heads", 4 * 12 + 11)
+    assert "layer 4, head 11" in user.figure("attention").inner_text()
+    user.page.go_back()
+    assert user.settle().figure("heads").is_visible()
+
+
+def test_from_a_ranked_word_to_an_utterance_in_explore(visitor):
+    user = visitor().open("rankings")
+    word = user.ticks("lowest")[2].rsplit(" ", 1)[0]
+    assert user.click_point("lowest", 2).page.get_by_label("Utterances that hold the word").input_value() == word
+    table = user.page.get_by_test_id("stDataFrame")
+    table.scroll_into_view_if_needed()
+    box = table.bounding_box()
+    user.page.mouse.click(box["x"] + 40, box["y"] + 50, delay=100)
+    user.figure("importance").wait_for(timeout=10_000)
+    assert word in user.page.get_by_label("Text", exact=True).input_value().lower()
+
+
+def test_long_work_can_be_stopped(visitor):
+    user = visitor().open(text=reference.text_of(300))
+    user.page.goto(user.page.url + "&method=occlusion")
+    user.page.locator(".st-key-working").get_by_role("button", name="Stop").click()
+    user.page.get_by_text("Stopped before the end").wait_for(timeout=20_000)
+    assert user.choose("Score", "KL").figure("importance").is_visible()
+
+
+@pytest.mark.parametrize(("page", "view"), [("", "map"), ("", "heads"), ("heads", "steps"), ("compare", "sentences")])
+def test_a_full_context_sends_under_two_megabytes(visitor, page, view):
+    user = visitor().open(page, view=view, text=reference.text_of(1024))
+    assert user.page.locator(".js-plotly-plot").count() and user.received < 2_000_000
+
+
+def test_a_phone_in_the_dark_needs_no_sideways_scrolling_and_figures_have_alternatives(visitor):
+    user = visitor(width=400, scheme="dark")
+    for page in ("", "corpus", "rankings", "methods", "compare", "heads", "reading", "identifiability"):
+        main = user.open(page).page.get_by_test_id("stMain")
+        assert main.evaluate("element => element.scrollWidth <= element.clientWidth"), page
+        assert (
+            main.locator("[aria-label*='Export gives the numbers']").count() == main.locator(".js-plotly-plot").count()
+        )
+
+
+def test_controls_work_from_the_keyboard(visitor):
+    user = visitor().open(utterance="S000")
+    user.page.get_by_label("Text", exact=True).focus()
+    for key in ("Tab", "Tab", "Enter"):
+        user.page.keyboard.press(key)
+    assert "utterance=S001" in user.settle().page.url

@@ -1,0 +1,190 @@
+from pathlib import Path
+
+import pytest
+import reference
+from streamlit.testing.v1 import AppTest
+
+from heedful.core import analyze
+from heedful.core.scores import SCORES
+from heedful.pages.widgets import startup
+from heedful.pages.widgets.library import Library
+
+APP = str(Path(__file__).parents[2] / "app.py")
+VIEWS = {
+    "explore": ["map", "heads", "arcs", "why"],
+    "methods": ["scores", "deletion", "remove"],
+    "compare": ["sentences"],
+    "heads": ["map", "steps", "ablate"],
+    "identifiability": ["head", "ranking"],
+}
+
+
+@pytest.fixture
+def visit(tiny, monkeypatch):
+    monkeypatch.setenv("HEEDFUL_MODELS", tiny)
+    # As on the real server; AppTest would run a file in pages/ without app.py.
+    monkeypatch.setattr("streamlit.runtime.pages_manager.PagesManager.is_pages_directory_enabled", False)
+
+    def open_page(page="explore", /, **query):
+        app = AppTest.from_file(APP, default_timeout=120)
+        app.query_params.update({"model": "tiny"} | query)
+        return healthy(app.switch_page(f"pages/{page}.py").run())
+
+    return open_page
+
+
+def healthy(app):
+    assert not app.exception, app.exception[0].value + "\n".join(app.exception[0].stack_trace)
+    return app
+
+
+def figures(app):
+    return app.get("plotly_chart")
+
+
+def words(app):
+    return " ".join(element.proto.body for element in app.get("html"))
+
+
+def press(app, label):
+    return healthy(next(button for button in app.button if button.label == label).click().run())
+
+
+def serve_corpus(monkeypatch, source):
+    monkeypatch.setenv("HEEDFUL_CORPUS", str(source))
+    library = Library()
+    monkeypatch.setattr(startup, "library", lambda: library)
+
+
+@pytest.mark.parametrize(
+    "text", ["Hi", "<u>no</u> $a$ *b* :red[c] 大阪 🙂\t the the", reference.text_of(128)], ids=["one", "odd", "full"]
+)
+@pytest.mark.parametrize(("page", "view"), [(page, view) for page, views in VIEWS.items() for view in views])
+def test_each_view_of_a_text_draws_or_says_why_not(visit, page, view, text):
+    app = visit(page, view=view, text=text, source="own")
+    if view == "remove" and len(reference.encode(text)) == 128:
+        assert "128 tokens plus the start token" in app.error[0].value
+    else:
+        assert figures(app) and not app.error and not app.warning
+
+
+@pytest.mark.parametrize(
+    ("page", "view"),
+    [
+        ("rankings", "words"),
+        ("rankings", "groups"),
+        ("rankings", "position"),
+        ("methods", "corpus"),
+        ("compare", "models"),
+        ("identifiability", "classifiers"),
+    ]
+    + [("reading", view) for view in ("conditions", "text", "maps", "correlations")],
+)
+def test_other_views_open_on_a_finished_example(visit, page, view):
+    app = visit(page, view=view, against="tiny")
+    assert figures(app) and not app.error and not app.warning
+
+
+@pytest.mark.parametrize("method", SCORES)
+def test_every_score_is_selectable(visit, method):
+    app = visit(unit="word")
+    assert len(figures(healthy(app.selectbox("method-control").set_value(method).run()))) == 2
+
+
+def test_offline_the_app_says_so_and_never_calls_the_sample_cornell(visit):
+    page = words(visit(model="gpt2"))
+    assert "built-in sample of model-written lines" in page and "Cornell could not be downloaded" in page
+
+
+def test_the_url_holds_the_view(visit):
+    app = visit()
+    app.text_area("text-control").set_value("the cat saw the cat")
+    app.toggle("adjusted-control").set_value(True)
+    healthy(app.selectbox("layer-control").set_value(0).run())
+    query = {key: "".join(value) for key, value in app.query_params.items()}
+    assert query == {"model": "tiny", "text": "the cat saw the cat", "method": "kl-adjusted", "layer": "0"}
+    assert [figure.proto.spec for figure in figures(visit(**query))] == [figure.proto.spec for figure in figures(app)]
+
+
+def test_a_mangled_link_is_named_and_loads_nothing_that_was_not_offered(visit, tiny):
+    app = visit(model=tiny, layer="99", span="x", utterance="../../etc/passwd", bos="maybe")
+    assert all(name in app.warning[0].value for name in ("model", "layer", "utterance", "bos"))
+    assert app.selectbox("model-control").value == "gpt2" and len(figures(app)) == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "message"), [("  ", "empty"), (reference.text_of(129), "129 tokens")], ids=["blank", "long"]
+)
+def test_unusable_text_gets_a_message_and_stays_in_the_box(visit, text, message):
+    app = visit(text=text)
+    assert message in app.error[0].value and app.text_area("text-control").value == text
+
+
+def test_stepping_through_the_corpus_and_through_pasted_lines(visit):
+    app = press(visit(utterance="S000"), "Next")
+    assert app.text_area("text-control").value == reference.LINES[1]
+    assert press(press(app, "Previous"), "Previous").text_area("text-control").value == reference.LINES[-1]
+    assert "Line 2 of 2" in words(press(visit(text="First one\n\nSecond"), "Next"))
+
+
+def test_the_papers_examples_and_cornells_filters(visit, monkeypatch, real_data):
+    serve_corpus(monkeypatch, real_data / "cornell")
+    assert "#60 of 24,782 · L589" in words(press(visit(), "#60"))
+    rows = visit("corpus", search="love", only_genre="sci-fi", only_year="1980|1989", tokens="6|12").dataframe[0].value
+    assert len(rows) and rows["text"].str.lower().str.contains("love").all() and rows["n_tokens"].max() <= 12
+
+
+def test_the_corpus_page_pages_sorts_and_shows_the_conversation(visit):
+    assert visit("corpus", page="2").dataframe[0].value["number"].tolist() == list(range(15, 30))
+    assert visit("corpus", sort="score").dataframe[0].value["score"].is_monotonic_decreasing
+    page = words(visit("corpus", search="barometer"))
+    assert page.index("lamp burning") < page.index("barometer") < page.index("kettle")
+    assert "No utterance matches" in visit("corpus", search="zzzz").info[0].value
+
+
+def test_an_upload_is_asked_about_used_and_private(visit):
+    owner = visit("corpus")
+    content = b"premise,hypothesis\nMy secret plan is a very good one,It is not a plan at all today\n"
+    healthy(owner.file_uploader("corpus-file").set_value(("pairs.csv", content, "text/csv")).run())
+    healthy(next(box for box in owner.selectbox if "Which column" in box.label).set_value("premise").run())
+    assert owner.dataframe[0].value["text"].tolist() == ["My secret plan is a very good one"]
+    assert not visit("corpus", search="secret plan").dataframe
+    assert "secret" not in visit(utterance="0").text_area("text-control").value
+
+
+def test_the_operators_scan_opens(visit, monkeypatch, sample, tiny, tmp_path):
+    from heedful.core.scan.run import scan
+
+    monkeypatch.setenv("HEEDFUL_SCAN", str(scan(sample.utterances(), tmp_path, tiny, limit=40).path))
+    app = visit("rankings", view="claims")
+    assert "All 40 utterances" in words(app) and sum("95% interval" in text.value for text in app.markdown) == 4
+
+
+def test_an_unwritable_cache_is_explained(visit, monkeypatch):
+    monkeypatch.setenv("HEEDFUL_CACHE", APP)
+    assert "HEEDFUL\\_CACHE" in visit("rankings").error[0].value
+
+
+def test_the_induction_preset_shows_induction(visit):
+    app = press(
+        visit("heads", view="steps", model="gpt2", text="Purple otters juggle seven lanterns."), "Induction head"
+    )
+    layer, head, query = (app.selectbox(f"{name}-control").value for name in ("layer", "head", "query"))
+    analysis = analyze(app.text_area("text-control").value)
+    assert analysis.attention(layer, head).iloc[query].argmax() == analysis.ids.index(analysis.ids[query]) + 1
+
+
+def test_reading_times_are_regressed_and_a_shift_is_flagged(visit, real_data):
+    app = visit("reading", view="regression")
+    content = (real_data / "naturalstories/processed_wordinfo.tsv").read_bytes()
+    healthy(app.file_uploader("stimuli-file").set_value(("times.tsv", content, "text/plain")).run())
+    assert figures(app) and "shifted by one word" in app.warning[0].value
+
+
+def test_a_classifier_experiment_runs_or_opens(visit):
+    app = visit("identifiability", view="classifiers")
+    for name in ("Training", "Test"):
+        app.file_uploader(name).set_value(("t.csv", b"label,text\na,one two\nb,two three\n", "text/csv"))
+    assert healthy(app.run()).dataframe[0].value["variant"].tolist() == ["con", "add"]
+    app.file_uploader("results").set_value(("r.csv", b"variant,key_size,accuracy\ncon,1,0.5\n", "text/csv"))
+    assert healthy(app.run()).dataframe[0].value["accuracy"].tolist() == [0.5]
