@@ -71,7 +71,7 @@ class Visitor:
             set(),
             0,
         )
-        self.page.set_default_timeout(120_000)
+        self.page.set_default_timeout(60_000)
         self.page.on(
             "console", lambda message: message.type in ("error", "warning") and self.complaints.append(message.text)
         )
@@ -117,7 +117,9 @@ class Visitor:
         return self.page.locator(f".st-key-figure-{key}")
 
     def ticks(self, key, axis="y"):
-        return self.figure(key).locator(f".{axis}tick text").all_text_contents()
+        """Left to right, or top to bottom."""
+        found = self.figure(key).locator(f".{axis}tick text").all_text_contents()
+        return found[::-1] if axis == "y" else found
 
     def click_point(self, key, index):
         point = self.figure(key).locator(".scatterlayer .point").nth(index)

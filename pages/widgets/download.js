@@ -6,7 +6,13 @@ export default function ({ data, parentElement }) {
       const format = button.dataset.format;
       const { width, height } = figure.layout;
       const scale = format === "png" ? data.scale : 1;
-      await window.Plotly.downloadImage(figure, { format, width, height, scale, filename: data.name });
+      // A link outside the document, because a click on one inside it would close the menu.
+      const link = document.createElement("a");
+      const image = await fetch(await window.Plotly.toImage(figure, { format, width, height, scale }));
+      link.href = URL.createObjectURL(await image.blob());
+      link.download = `${data.name}.${format}`;
+      link.click();
+      setTimeout(() => URL.revokeObjectURL(link.href), 60000);
     };
   }
 }

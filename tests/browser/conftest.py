@@ -1,4 +1,5 @@
 import os
+from contextlib import ExitStack
 from pathlib import Path
 
 import driver
@@ -18,7 +19,13 @@ def server():
 
 
 @pytest.fixture
-def visitor(browser, server):
+def start_server():
+    with ExitStack() as stack:
+        yield lambda **options: stack.enter_context(driver.serve(**options))
+
+
+@pytest.fixture
+def visitor(browser, server, start_server):
     """Makes visitors. The console and the log must stay clean, and nothing may be fetched from elsewhere."""
     made = []
 

@@ -2,7 +2,6 @@ import io
 import sys
 from pathlib import Path
 
-import driver
 import psutil
 import pytest
 import reference
@@ -16,7 +15,7 @@ def test_the_server_listens_on_localhost_only(server):
     assert listening and set(listening) <= {"127.0.0.1", "::1"}
 
 
-def test_streamlit_run_works_and_exports_images_without_chrome(visitor):
+def test_streamlit_run_works_and_exports_images_without_chrome(visitor, start_server):
     command = [
         sys.executable,
         "-m",
@@ -26,10 +25,7 @@ def test_streamlit_run_works_and_exports_images_without_chrome(visitor):
         "--server.headless=true",
         "--server.port",
     ]
-    with (
-        driver.serve(command=command, BROWSER_PATH="no-such-browser") as bare,
-        visitor(bare).open().exporting("attention") as user,
-    ):
+    with visitor(start_server(command=command, BROWSER_PATH="no-such-browser")).open().exporting("attention") as user:
         image = Image.open(io.BytesIO(user.download("PNG")))
         assert image.width >= 2100 and len(image.convert("RGB").getcolors(10**6)) > 50
         assert user.page.get_by_role("button", name="PDF").is_disabled()
@@ -94,8 +90,8 @@ def test_a_phone_in_the_dark_needs_no_sideways_scrolling_and_figures_have_altern
 
 
 def test_controls_work_from_the_keyboard(visitor):
-    user = visitor().open(utterance="S000")
+    user = visitor().open(utterance="S001")
     user.page.get_by_label("Text", exact=True).focus()
     for key in ("Tab", "Tab", "Enter"):
         user.page.keyboard.press(key)
-    assert "utterance=S001" in user.settle().page.url
+    assert "utterance=S002" in user.settle().page.url

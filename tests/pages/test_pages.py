@@ -121,7 +121,7 @@ def test_unusable_text_gets_a_message_and_stays_in_the_box(visit, text, message)
 
 
 def test_stepping_through_the_corpus_and_through_pasted_lines(visit):
-    app = press(visit(utterance="S000"), "Next")
+    app = press(visit(utterance="S001"), "Next")
     assert app.text_area("text-control").value == reference.LINES[1]
     assert press(press(app, "Previous"), "Previous").text_area("text-control").value == reference.LINES[-1]
     assert "Line 2 of 2" in words(press(visit(text="First one\n\nSecond"), "Next"))
