@@ -1,0 +1,16 @@
+"""`make bench`: every timing beside a baseline from the same run. Name parts to run only those."""
+
+import importlib
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))  # the plain reference and the browser driver
+
+PARTS = ("agreement", "engine", "features", "rankings", "commands", "dashboard", "peers")
+ON_REQUEST = ("reliance", "visitors")
+
+for part in sys.argv[1:] or PARTS:
+    if part not in (*PARTS, *ON_REQUEST):
+        sys.exit(f"Choose from {', '.join((*PARTS, *ON_REQUEST))}.")
+    print(f"\n== {part}", flush=True)
+    importlib.import_module(f"benchmarks.{part}").run()
