@@ -19,6 +19,8 @@ from heedful.data.files import File
 from heedful.errors import InputError
 from heedful.progress import listening
 
+_FIGURE_DEFAULTS = {"method": "kl", "unit": "token", "hide_first": False}
+
 
 def run(arguments: Namespace) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -92,7 +94,7 @@ def _utterances(source: str, arguments: Namespace) -> tuple[str, pd.DataFrame]:
 
 
 def _sample(arguments: Namespace, default_limit: int | None = None) -> list[str]:
-    from heedful.core.scan.run import shuffled
+    from heedful.core.sampling import shuffled
 
     return shuffled(_utterances(arguments.source, arguments)[1], arguments.limit or default_limit)["text"].tolist()
 
@@ -122,14 +124,7 @@ def figure(arguments: Namespace) -> None:
 
     path, _ = _output(arguments.output, FORMATS)
     options = _options(arguments)
-    if arguments.kind == "importance":
-        options |= {"method": arguments.method, "unit": arguments.unit}
-    elif unused := set(options) - (set() if arguments.kind == "heads" else {"layer", "head"}):
-        raise InputError(f"The {arguments.kind} figure has no option {min(unused)}.")
-    else:
-        options |= {"hide_first": arguments.hide_first} | (
-            {} if arguments.kind == "heads" else {"unit": arguments.unit}
-        )
+    options |= {name: value for name, value in vars(arguments).items() if value != _FIGURE_DEFAULTS.get(name, value)}
     _analysis(arguments).figure(arguments.kind, **options).save(path, arguments.size)
 
 
@@ -159,7 +154,8 @@ def rank(arguments: Namespace) -> pd.DataFrame:
     if arguments.claims:
         return rankings.claims()
     if arguments.group:
-        return rankings.groups(arguments.group, None).sort_values(arguments.by, ascending=arguments.lowest).iloc[:top]
+        groups = rankings.groups(arguments.group, None).sort_values(arguments.by, ascending=arguments.lowest)
+        return groups[groups["count"] >= (arguments.min_count or 1)].iloc[:top]
     return rankings.words(arguments.min_count, arguments.by, top, arguments.lowest)
 
 
@@ -171,7 +167,7 @@ def finetune(arguments: Namespace) -> None:
     print(
         f"Perplexity on {record['held_out_utterances']:,} held-out utterances: "
         f"{record['perplexity_before']:.1f} before, "
-        f"{record['perplexity_after']:.1f} after. Use it with --model {arguments.output}"
+        f"{record['perplexity_after']:.1f} after. Use it with --model {Path(arguments.output).resolve()}"
     )
 
 

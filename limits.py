@@ -7,6 +7,7 @@ MAX_FILE_BYTES = 1_000_000_000  # also the bound on what an archive unpacks to
 MAX_UNPACKED_UPLOAD_BYTES = 300_000_000
 MAX_ROWS = 2_000_000
 MAX_COLUMNS = 500
+MAX_CELLS = 20_000_000
 MAX_STIMULUS_WORDS = 1_000_000
 
 MIN_TOKENS = 6  # the paper keeps utterances of more than five tokens

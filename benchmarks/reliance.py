@@ -8,7 +8,7 @@ from heedful.core.intervals import mean_with_interval
 from heedful.core.model.loading import load_model
 from heedful.core.model.tokens import count_tokens
 from heedful.core.model.trace import trace
-from heedful.core.scan.run import shuffled
+from heedful.core.sampling import shuffled
 from heedful.data.corpus import load_corpus
 
 METHODS = ("reliance", "attention", "norm", "recency", "kl")

@@ -27,7 +27,7 @@ from heedful.core.model.loading import choose_device, load_model
 from heedful.core.model.tokens import tokenize
 from heedful.errors import InputError
 
-RECORD = "heedful-finetune.json"
+RECORD, _LOCK, _PARTIAL = "heedful-finetune.json", ".lock", ".partial"
 _BATCH, _LONGEST, _SAVE_EVERY = 16, 128, 50
 _FEWEST_TEXTS = 10
 
@@ -40,7 +40,7 @@ def finetune(
     announce: Callable[[str], None] = print,
 ) -> dict[str, Any]:
     """Train on nine tenths of the distinct texts, or go on doing so. Returns the record kept in the folder."""
-    base, folder, texts = load_model(model), Path(path).expanduser(), list(dict.fromkeys(texts))
+    base, folder, texts = load_model(model), Path(path).expanduser().resolve(), list(dict.fromkeys(texts))
     if len(texts) < _FEWEST_TEXTS:
         raise InputError(f"Fine-tuning needs at least {_FEWEST_TEXTS} different utterances, not {len(texts)}.")
     settings = base.settings | {"epochs": epochs, "texts": hashlib.sha256(json.dumps(texts).encode()).hexdigest()}
@@ -50,11 +50,13 @@ def finetune(
         [piece for text in part for piece in _pieces(base.start_id, tokenize(base.tokenizer, text).ids, base.context)]
         for part in (texts[:n_held_out], texts[n_held_out:])
     )
-    record = _claim(folder, settings)
-    if "perplexity_after" in record:
-        return record
+    if not (folder / RECORD).exists() and {path.name for path in folder.glob("*")} - {_LOCK, _PARTIAL}:
+        raise InputError(f"{folder} holds other files. Choose a new or empty folder.")
     try:
-        with FileLock(folder / ".lock", blocking=False):
+        with FileLock(folder / _LOCK, blocking=False):
+            record = _claim(folder, settings)
+            if "perplexity_after" in record:
+                return record
             network = AutoModelForCausalLM.from_pretrained(base.folder, dtype=torch.float32).to(choose_device())
             network.loss_type = "ForCausalLM"
             steps = epochs * math.ceil(len(training) / _BATCH)
@@ -70,7 +72,7 @@ def finetune(
                 "perplexity_before": perplexity(base, held_out),
                 "perplexity_after": perplexity(load_model(str(folder)), held_out),
             }
-            (folder / RECORD).write_text(json.dumps(record, indent=1))
+            _write_record(folder, record)
             shutil.rmtree(folder / "checkpoints")
     except Timeout as error:
         raise InputError(f"Another run is writing to {folder}.") from error
@@ -89,11 +91,13 @@ def _claim(folder: Path, settings: dict[str, Any]) -> dict[str, Any]:
         if changed := [key for key, value in settings.items() if record.get(key) != value]:
             raise InputError(f"{folder} holds a run that differs in its {changed[0]}. Choose another folder.")
         return record
-    if folder.exists() and any(folder.iterdir()):
-        raise InputError(f"{folder} holds other files. Choose a new or empty folder.")
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / RECORD).write_text(json.dumps(settings, indent=1))
+    _write_record(folder, settings)
     return settings
+
+
+def _write_record(folder: Path, record: dict[str, Any]) -> None:
+    (folder / _PARTIAL).write_text(json.dumps(record, indent=1))
+    (folder / _PARTIAL).replace(folder / RECORD)
 
 
 def _collate(examples: list[dict[str, list[int]]]) -> dict[str, torch.Tensor]:

@@ -14,13 +14,13 @@ import pandas as pd
 import pyarrow as pa
 
 from heedful import settings
+from heedful.columns import STRUCTURAL, single_values
 from heedful.data import cornell, sources
 from heedful.data.files import File
 from heedful.errors import InputError
 from heedful.limits import MIN_TOKENS
 
 SAMPLE_NAME = "Built-in sample (model-written)"
-_NOT_FILTERS = ("utterance_id", "text", "raw_text", "n_tokens", "gold_tags", "conversation_id", "turn")
 _CACHE_VERSION = 1  # raise it when a reader's output changes
 
 CountTokens = Callable[[Sequence[str]], list[int]]
@@ -33,7 +33,7 @@ class Corpus:
         self.dataset = dataset
         self.name: str = dataset.info.description
         self.table: pd.DataFrame = dataset.to_pandas()
-        self.filters = [column for column in self.table if column not in _NOT_FILTERS]
+        self.filters = [column for column in self.table if column not in STRUCTURAL]
         self.is_cornell = self.name == cornell.NAME
         self.utterances = functools.lru_cache(maxsize=3)(self._utterances)
         self.values = functools.cache(self._values)
@@ -44,8 +44,7 @@ class Corpus:
 
     def _values(self, column: str) -> list[str]:
         """What a filter can be set to."""
-        values = self.table[column].drop_duplicates()
-        return sorted(set(values.str.split(", ").explode() if column == "genre" else values) - {""})
+        return sorted(set(single_values(self.table[column].drop_duplicates(), column)))
 
     @functools.cached_property
     def fingerprint(self) -> str:

@@ -10,7 +10,7 @@ from heedful.errors import InputError
 from heedful.limits import MAX_FILE_BYTES
 
 TEXT_COLUMNS = ("text", "utterance", "sentence", "stimulus", "question", "dialogue", "content", "message", "line")
-KNOWN_COLUMNS = {*TEXT_COLUMNS, "word"}
+_KNOWN_COLUMNS = {*TEXT_COLUMNS, "word"}
 _QUOTED = re.compile(r'"(?:[^"]|"")*"')
 _TITLE_ROWS = 20
 
@@ -24,17 +24,29 @@ def normal_name(name: str) -> str:
 
 
 def header_index(rows: Rows) -> int:
-    """The first row that is more than a title, or one just below it that has a known column name."""
-    top = [[cell for cell in row if cell.strip()] for row in rows[:_TITLE_ROWS]]
-    widths = Counter(len(row) for row in reversed(top) if row)
+    """The first row that is more than a title."""
+    top = [[cell.strip() for cell in row if cell.strip()] for row in rows[:_TITLE_ROWS]] or [[]]
+    widths = Counter(len(row) for row in top if row)
     usual = max(widths, key=lambda width: (widths[width], width), default=0)
-    wide = [index for index, row in enumerate(top) if 2 * len(row) > usual] or [0]
-    return next((index for index in wide[:4] if top and _looks_like_header(top[index])), wide[0])
+    first, *later = [index for index, row in enumerate(top) if 2 * len(row) > usual] or [0]
+    # A title that holds the delimiter is as wide as a header, so look just below for known names.
+    for index in later[:3] if not is_named(top[first]) else ():
+        is_title = len(top[first]) < len(top[index]) or " " in "".join(top[first])
+        if is_title and is_named(top[index]) and not any(cell.isdecimal() or is_sentence(cell) for cell in top[index]):
+            return index
+    return first
 
 
-def _looks_like_header(row: list[str]) -> bool:
-    has_sentence = any(len(cell.split()) > 3 or cell.rstrip().endswith((".", "?", "!")) for cell in row)
-    return not has_sentence and bool(KNOWN_COLUMNS.intersection(map(normal_name, row)))
+def is_sentence(cell: str) -> bool:
+    return len(cell.split()) > 5 or (" " in cell.strip() and cell.rstrip().endswith((".", "?", "!")))
+
+
+def is_named(row: list[str]) -> bool:
+    return bool(_KNOWN_COLUMNS.intersection(map(normal_name, row)))
+
+
+def is_header(row: list[str]) -> bool:
+    return is_named(row) or not any(map(is_sentence, row))
 
 
 def _fit(text: str, delimiter: str) -> tuple[bool, bool, float]:
@@ -42,9 +54,9 @@ def _fit(text: str, delimiter: str) -> tuple[bool, bool, float]:
     reader = csv.reader(io.StringIO(text[:200_000]), delimiter=delimiter, skipinitialspace=True)
     rows = list(islice((row for row in reader if any(row)), 200)) or [[]]
     header = rows[start := header_index(rows)]
-    is_named = bool(KNOWN_COLUMNS.intersection(map(normal_name, header)))
+    has_name = is_named(header)
     even = sum(len(row) == len(header) for row in rows[start:]) / len(rows)
-    return is_named, len(header) > 1 and (is_named or even >= 0.5), even
+    return has_name, len(header) > 1 and (has_name or even >= 0.5), even
 
 
 def split_rows(name: str, text: str) -> Rows:
@@ -55,7 +67,8 @@ def split_rows(name: str, text: str) -> Rows:
     body = [line for line in lines[header_index(lines) :] if any(cell.strip() for cell in line)]
     if len({len(line) for line in body}) == 1 and not _spans_lines(body):
         # Such files are often written without quoting, and a stray quote must not swallow the next rows.
-        return [[cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell for cell in line] for line in lines]
+        quotes_all = any(_QUOTED.fullmatch(cell) for cell in body[0])
+        return [[_unquoted(cell, quotes_all) for cell in line] for line in lines]
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, strict=True, skipinitialspace=True)
     try:
         return list(reader)
@@ -64,6 +77,12 @@ def split_rows(name: str, text: str) -> Rows:
             f"{name}, line {reader.line_num}: a quotation mark is not closed or not doubled. "
             "Save the file as CSV from a spreadsheet, or as .xlsx."
         ) from error
+
+
+def _unquoted(cell: str, quotes_all: bool) -> str:
+    """Quotation marks that no program would have needed to add are part of the text."""
+    is_added = _QUOTED.fullmatch(cell) and (quotes_all or set(cell[1:-1]) & set('",;'))
+    return cell[1:-1].replace('""', '"') if is_added else cell
 
 
 def _spans_lines(lines: Rows) -> bool:

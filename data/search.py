@@ -1,9 +1,10 @@
 """Search and filter utterances."""
 
-import re
 from collections.abc import Mapping, Sequence
 
 import pandas as pd
+
+from heedful.columns import single_values
 
 
 def search(
@@ -15,10 +16,10 @@ def search(
     """Rows that hold the query as typed, in any case, and pass every filter. The index is kept."""
     keep = pd.Series(True, utterances.index)
     for column, wanted in (values or {}).items():
-        if wanted and column == "genre":
-            keep &= utterances[column].str.contains(f"(?:^|, )(?:{'|'.join(map(re.escape, wanted))})(?:, |$)")
-        elif wanted:
-            keep &= utterances[column].isin(wanted)
+        if wanted:
+            cells = utterances[column].drop_duplicates()
+            options = single_values(cells, column)
+            keep &= utterances[column].isin(cells[options.index[options.isin(wanted)]])
     for column, (low, high) in (ranges or {}).items():
         keep &= utterances[column].replace("", None).astype(float).between(low, high)
     if query := query.strip():

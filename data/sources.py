@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 
 import pandas as pd
 
+from heedful.columns import STRUCTURAL
 from heedful.data import cornell
 from heedful.data.files import File
 from heedful.data.tables import TABLE_SUFFIXES, as_text_table, find_column, is_plain_text, read_table, text_column
@@ -16,7 +17,7 @@ from heedful.errors import InputError
 from heedful.limits import MAX_ROWS
 
 CORPUS_SUFFIXES = (".txt", *TABLE_SUFFIXES, ".conllu", ".zip")
-_RESERVED = ("utterance_id", "text", "raw_text", "n_tokens", "gold_tags", "turn", "order", "number", "score")
+_RESERVED = {*STRUCTURAL, "number", "score"} - {"conversation_id"}  # a user's own conversation ids are used
 
 
 def read_file(file: File, column: str | None = None) -> tuple[str, pd.DataFrame]:

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from heedful.data.delimited import TEXT_COLUMNS
 from heedful.data.files import File
 from heedful.data.tables import (
     UnclearColumnError,
@@ -16,6 +17,9 @@ from heedful.errors import InputError
 from heedful.limits import MAX_STIMULUS_WORDS
 
 ADDED_COLUMNS = ("text_id", "word_position", "word")
+CONDITION_COLUMNS = ("condition", "cond", "ambiguity")
+_ZONE_COLUMNS = ("zone", "word_position", "word_number", "position")
+_READER_COLUMNS = ("subject", "subj", "participant", "reader", "workerid")
 _TIME_COLUMNS = ("rt", "reading_time", "meanItemRT", "mean_rt", "rt_ms")
 _ITEM_COLUMNS = ("item", "item_id", "itemid", "story", "sentence_id", "text_id")
 
@@ -29,7 +33,10 @@ def read_stimuli(file: File, group_by: str | None = None, column: str | None = N
         return from_sentences(pd.DataFrame({"text": [file.text()]}), "text").drop(columns="text")
     table = read_table(file)
     if not column and (word := find_column(table, ["word"])):
-        return _from_words(table, word, group_by)
+        words = _from_words(table, word, group_by)
+        # Beside sentences, a lone word for each is a target or a probe, not the text.
+        if words["word_position"].any() or not find_column(table, TEXT_COLUMNS):
+            return words
     return from_sentences(table, text_column(table, column))
 
 
@@ -63,10 +70,13 @@ def _from_words(table: pd.DataFrame, word: str, group_by: str | None) -> pd.Data
     words = table[word].str.strip()
     if (bad := (words == "") | words.str.contains("\n")).any():
         raise InputError(f"Row {bad.argmax() + 1} below the header has no word, or a word with a line break.")
+    zone = find_column(table, _ZONE_COLUMNS)
     if group_by:
         groups = [named_column(table, name) for name in group_by.split(",")]
     else:
-        groups = [name for names in (_ITEM_COLUMNS, ["condition"]) if (name := find_column(table, names))]
+        # With zones, each reader's rows repeat one text. Without, they must not run on from the last reader's.
+        kinds = [(*_ITEM_COLUMNS, "sentence"), CONDITION_COLUMNS, () if zone else _READER_COLUMNS]
+        groups = [name for names in kinds if (name := find_column(table, names))]
     for name in groups:
         if (blank := table[name].str.strip() == "").any():
             raise InputError(f"Row {blank.argmax() + 1} below the header has no {name}. Fill it in on every row.")
@@ -75,7 +85,6 @@ def _from_words(table: pd.DataFrame, word: str, group_by: str | None) -> pd.Data
         if groups
         else pd.Series(0, table.index)
     )
-    zone = find_column(table, ["zone"])
     order = numbers(table[zone]) if zone else pd.Series(table.index)
     if order.isna().any():
         raise InputError(f"Row {order.isna().argmax() + 1} below the header has no zone.")

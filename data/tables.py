@@ -3,18 +3,19 @@
 import io
 import json
 import zipfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
+from itertools import islice
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from heedful.data.delimited import KNOWN_COLUMNS, TEXT_COLUMNS, Rows, header_index, normal_name, split_rows
+from heedful.data.delimited import TEXT_COLUMNS, Rows, header_index, is_header, is_named, normal_name, split_rows
 from heedful.data.files import File
 from heedful.errors import InputError
-from heedful.limits import MAX_COLUMNS
+from heedful.limits import MAX_CELLS, MAX_COLUMNS
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".tok", ".xlsx", ".jsonl", ".parquet")
 _MISSING = ["", "na", "n/a", "nan", "null", "none", ".", "-", "#n/a"]
@@ -39,7 +40,6 @@ def read_table(file: File) -> pd.DataFrame:
         table = _under_header(file.name, split_rows(file.name, file.text()))
     else:
         raise InputError(f"Cannot read {file.name}: use a .txt, {', '.join(TABLE_SUFFIXES)} file.")
-    _check_width(file.name, table.shape[1])
     if table.empty:
         raise InputError(f"{file.name} has no rows.")
     return table
@@ -50,7 +50,7 @@ def is_plain_text(file: File) -> bool:
     if file.suffix != ".txt":
         return False
     top = file.text()[:10_000].split("\n")[:5]
-    return not any("\t" in line and KNOWN_COLUMNS.intersection(map(normal_name, line.split("\t"))) for line in top)
+    return not any("\t" in line and is_named(line.split("\t")) for line in top)
 
 
 def as_text_table(table: pa.Table) -> pd.DataFrame:
@@ -77,7 +77,8 @@ def text_column(table: pd.DataFrame, name: str | None = None) -> str:
     wordy = [column for column in table if top[column].str.count(r"\S+").mean() >= 3]
     usual = [column for name in TEXT_COLUMNS if (column := find_column(table, [name]))]
     usual = [column for column in usual if top[column].str.contains(r"[^\d\s]").any()]  # "line" may count lines
-    if found := [column for column in usual if column in wordy] or (wordy if len(wordy) == 1 else usual):
+    certain = [column for column in usual if column in wordy or normal_name(column) == "text"]
+    if len(found := certain[:1] or [*usual[:1], *wordy]) == 1:
         return found[0]
     if table.shape[1] == 1:
         return table.columns[0]
@@ -88,8 +89,12 @@ def numbers(cells: pd.Series) -> pd.Series:
     """A column as floats, with a decimal point or comma."""
     text = cells.str.strip().str.lower()
     text = text.mask(text.isin(_MISSING))
-    commas = text[text.str.contains(",", na=False)]
-    if len(commas) and commas.str.fullmatch(r"-?[1-9]\d{0,2},\d{3}(\.\d+)?").all():
+    text = text.str.replace("[ \xa0\u202f]([0-9]{3})", r"\1", regex=True)  # as in 1 401
+    if text.str.contains(r"\d,\d{3}\.", na=False).any():  # 1,401.25
+        text = text.str.replace(",", "")
+    elif text.str.contains(r"\d\.\d{3},", na=False).any():  # 1.401,25
+        text = text.str.replace(".", "")
+    elif len(commas := text[text.str.contains(",", na=False)]) and commas.str.fullmatch(r"-?[1-9]\d{0,2},\d{3}").all():
         raise InputError(
             f"In column {cells.name!r}, the comma in {commas.iloc[0]} may mark decimals or thousands. "
             "Save the numbers with a decimal point and no thousands separator."
@@ -108,18 +113,21 @@ def _cell(value: Any) -> str:
     return ", ".join(map(_cell, value)) if isinstance(value, list) else str(value)
 
 
-def _check_width(name: str, width: int) -> None:
+def _check_shape(name: str, length: int, width: int) -> None:
     if width > MAX_COLUMNS:
         raise InputError(f"{name} has {width:,} columns; the limit is {MAX_COLUMNS}.")
+    if length * width > MAX_CELLS:
+        raise InputError(f"{name} has more than {MAX_CELLS:,} cells. Remove the columns that you do not need.")
 
 
 def _under_header(name: str, rows: Rows) -> pd.DataFrame:
     numbered = [(number, row) for number, row in enumerate(rows, 1) if any(cell.strip() for cell in row)]
     if not numbered:
         raise InputError(f"{name} is empty.")
-    (_, header), *body = numbered[header_index([row for _, row in numbered[:50]]) :]
+    body = numbered[header_index([row for _, row in numbered[:50]]) :]
+    header = body.pop(0)[1] if is_header(body[0][1]) else [""] * len(body[0][1])
     width = len(header)
-    _check_width(name, width)
+    _check_shape(name, len(body), width)
     for number, row in body:
         if any(cell.strip() for cell in row[width:]):
             raise InputError(
@@ -135,25 +143,36 @@ def _under_header(name: str, rows: Rows) -> pd.DataFrame:
 
 
 def _sheet(file: File) -> Rows:
+    """The only sheet with content, or else the only one with a known column name."""
     import openpyxl
 
     file.archive()
-    rows: Rows = []
     try:
-        for sheet in openpyxl.load_workbook(io.BytesIO(file.content), read_only=True, data_only=True).worksheets:
-            sheet.reset_dimensions()  # some programs write a wrong size, which would cut rows off
-            for row in sheet.iter_rows(values_only=True):
-                rows.append([_cell(value) for value in row])
-                while rows[-1] and not rows[-1][-1]:
-                    rows[-1].pop()
-                _check_width(file.name, len(rows[-1]))
-                file.check_rows(len(rows))
-            if any(rows):
-                break
+        book = openpyxl.load_workbook(io.BytesIO(file.content), read_only=True, data_only=True)
+        tops = {sheet: list(islice(_sheet_rows(file, sheet), 50)) for sheet in book.worksheets}
+        filled = [sheet for sheet, top in tops.items() if top]
+        named = [sheet for sheet in filled if is_named(tops[sheet][header_index(tops[sheet])])]
+        if len(chosen := named or filled) > 1:
+            titles = ", ".join(sheet.title for sheet in chosen)
+            raise InputError(f"{file.name} has several sheets of data ({titles}). Put what you need on one.")
+        rows = [row for sheet in chosen for row in _sheet_rows(file, sheet)]
     except (KeyError, OSError, SyntaxError, zipfile.BadZipFile) as error:
         raise InputError(f"{file.name} is damaged, or is not an Excel workbook.") from error
     width = max(map(len, rows), default=0)
     return [row + [""] * (width - len(row)) for row in rows]
+
+
+def _sheet_rows(file: File, sheet: Any) -> Iterator[list[str]]:
+    sheet.reset_dimensions()  # some programs write a wrong size, which would cut rows off
+    length = width = 0
+    for values in sheet.iter_rows(values_only=True):
+        row = [_cell(value) for value in values]
+        while row and not row[-1]:
+            row.pop()
+        if row:
+            length, width = length + 1, max(width, len(row))
+            _check_shape(file.name, length, width)
+            yield row
 
 
 def _parquet(file: File) -> pd.DataFrame:
@@ -162,7 +181,7 @@ def _parquet(file: File) -> pd.DataFrame:
         parquet = pq.ParquetFile(io.BytesIO(file.content), read_dictionary=names)
         meta = parquet.metadata
         file.check_rows(meta.num_rows)
-        _check_width(file.name, len(names))
+        _check_shape(file.name, meta.num_rows, len(names))
         file.check_unpacked(sum(meta.row_group(group).total_byte_size for group in range(meta.num_row_groups)))
         table = parquet.read()
     except (pa.ArrowException, OSError) as error:
@@ -183,7 +202,7 @@ def _json_lines(file: File) -> pd.DataFrame:
             except (ValueError, AttributeError, RecursionError) as error:
                 raise InputError(f"{file.name}, line {number}: not a JSON object of valid text.") from error
             columns.update(records[-1])
-            _check_width(file.name, len(columns))
+            _check_shape(file.name, len(records), len(columns))
     return pd.DataFrame(records, dtype=str).fillna("")
 
 

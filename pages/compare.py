@@ -1,5 +1,7 @@
 """Two sentences, or one sentence under two models."""
 
+from typing import Any
+
 import streamlit as st
 
 from heedful.core.analysis import analyze
@@ -8,8 +10,10 @@ from heedful.core.figures import maps, plots
 from heedful.core.figures.theme import numbered
 from heedful.core.model.catalog import offered
 from heedful.core.scores import SCORES
+from heedful.core.scores.options import Options
 from heedful.pages.widgets import controls, picker, resources, view
 from heedful.pages.widgets.figure import show
+from heedful.pages.widgets.text import note
 
 PAIR = "The key to the old cabinets is on the table.", "The keys to the cabinets are on the table."
 
@@ -45,7 +49,14 @@ with bar:
     head = controls.head_or_mean(min(a.model, b.model, key=lambda model: model.n_heads))
     view.switch("Put the start token first", "bos")
 
-result, title = compare(a, b, method, layer, head), SCORES[method].title
+options: dict[str, Any] = {}
+if SCORES[method].has_target:  # both sides must explain the same prediction
+    with bar:
+        likeliest = a.model.tokenizer.decode(list(a.target(Options()).continuation), skip_special_tokens=False)
+        options["continuation"] = controls.continuation("Continuation", "continuation", "Likeliest") or likeliest
+        note(f"Both explain “{a.target_label(Options(continuation=options['continuation']))}”.")
+
+result, title = compare(a, b, method, layer, head, **options), SCORES[method].title
 labels = numbered(list(result.scores.index))
 left, right = st.columns([3, 2], gap="medium")
 with left:

@@ -55,7 +55,7 @@ if order == "score":
     rankings = scans.rankings()
     utterances = remember(
         "scored",
-        (id(utterances), rankings),
+        (resources.utterances_key(), rankings),
         lambda: utterances.assign(score=utterances["text"].map(rankings.utterance_scores())),
     )
     columns["score"] = st.column_config.NumberColumn("Score", format="%.2f", width=65)

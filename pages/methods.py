@@ -10,7 +10,7 @@ from heedful.core.compare import compare, compare_predictions, without_words
 from heedful.core.faithfulness import BASELINES, TITLES
 from heedful.core.figures import maps, plots
 from heedful.core.figures.theme import numbered
-from heedful.core.scan.run import shuffled
+from heedful.core.sampling import shuffled
 from heedful.core.scores import SCORES
 from heedful.pages.widgets import controls, picker, resources, view
 from heedful.pages.widgets.figure import show

@@ -42,7 +42,7 @@ with top:
     table_downloads(table, "predictors", "predictors", ("tsv", "csv", "json"), "Words, ")
 note(f"{len(table):,} words in {table['text_id'].nunique():,} texts, one row a word. {predictors.missing_note(model)}")
 measured, own = list(table.filter(predictors.COLUMNS)), [name for name in stimuli if name not in reader.ADDED_COLUMNS]
-condition, bar = find_column(stimuli, ["condition", "cond", "ambiguity"]), controls.row()
+condition, bar = find_column(stimuli, reader.CONDITION_COLUMNS), controls.row()
 views = {
     "conditions": "Conditions",
     "text": "Along a text",

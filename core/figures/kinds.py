@@ -1,5 +1,6 @@
 """The figures of one analysis, shared by Explore, `heedful figure` and `Analysis.figure`."""
 
+import inspect
 import math
 from typing import TYPE_CHECKING, Any
 
@@ -119,4 +120,7 @@ KINDS: dict[str, Any] = {"importance": importance, "attention": attention, "head
 def draw(analysis: "Analysis", kind: str, **options: Any) -> Chart:
     if kind not in KINDS:
         raise InputError(f"Unknown figure {kind!r}. Choose from {', '.join(KINDS)}.")
+    allowed = {*inspect.signature(KINDS[kind]).parameters, *(vars(Options()) if kind == "importance" else ())}
+    if unused := set(options) - allowed:
+        raise InputError(f"The {kind} figure has no option {min(unused)}.")
     return KINDS[kind](analysis, **options)

@@ -7,23 +7,32 @@ VARIANTS = ("con", "add")
 WIDTH, HEADS = 128, 8
 MAX_LENGTH = 192
 PADDING, UNKNOWN = 0, 1
+_DROPOUT = 0.1
 
 
 class Classifier(nn.Module):
     """`con` concatenates narrow heads. `add` sums heads as wide as the embedding, which makes them identifiable."""
 
-    def __init__(self, variant: str, key_size: int, n_words: int, n_classes: int) -> None:
+    def __init__(self, variant: str, key_size: int, n_words: int, n_classes: int, seed: int = 0) -> None:
         super().__init__()
         self.variant, self.key_size = variant, key_size
         self.value_size = WIDTH if variant == "add" else WIDTH // HEADS
         self.words, self.positions = nn.Embedding(n_words, WIDTH), nn.Embedding(MAX_LENGTH, WIDTH)
-        for embedding in (self.words, self.positions):
-            nn.init.normal_(embedding.weight, std=0.1)
         self.query, self.key = nn.Linear(WIDTH, HEADS * key_size), nn.Linear(WIDTH, HEADS * key_size)
         self.value, self.output = nn.Linear(WIDTH, HEADS * self.value_size), nn.Linear(WIDTH, WIDTH)
         self.feed_forward = nn.Sequential(nn.Linear(WIDTH, 2 * WIDTH), nn.ReLU(), nn.Linear(2 * WIDTH, WIDTH))
-        self.norm_1, self.norm_2, self.dropout = nn.LayerNorm(WIDTH), nn.LayerNorm(WIDTH), nn.Dropout(0.1)
+        self.norm_1, self.norm_2 = nn.LayerNorm(WIDTH), nn.LayerNorm(WIDTH)
         self.classes = nn.Linear(WIDTH, n_classes)
+        self.random = torch.Generator().manual_seed(seed)  # torch's own is shared by all visitors' threads
+        for module in self.modules():
+            if isinstance(module, nn.Embedding):
+                nn.init.normal_(module.weight, std=0.1, generator=self.random)
+            elif isinstance(module, nn.Linear):
+                for parameter in module.parameters():
+                    nn.init.uniform_(parameter, -(module.in_features**-0.5), module.in_features**-0.5, self.random)
+
+    def dropout(self, x: Tensor) -> Tensor:
+        return x * (torch.rand(x.shape, generator=self.random) > _DROPOUT) / (1 - _DROPOUT) if self.training else x
 
     def attend(self, ids: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """Embeddings [batch, token, width], weights [batch, head, query, key], values [batch, head, key, size]."""

@@ -1,8 +1,6 @@
 """Train Con and Add, and measure how identifiable each is."""
 
-import copy
 import re
-import threading
 from collections import Counter
 from collections.abc import Sequence
 from itertools import product
@@ -19,7 +17,6 @@ from heedful.errors import InputError
 from heedful.progress import track
 
 _BATCH, _RATE, _SAMPLES, _VOCABULARY = 32, 2e-3, 20, 20_000
-_seeded = threading.Lock()  # initial weights and dropout draw on torch's one generator
 
 
 def identify(
@@ -44,10 +41,8 @@ def identify(
     long_input = torch.cat(test_ids).repeat(WIDTH)[:WIDTH]
     rows = []
     for key_size, variant, seed in track(list(product(key_sizes, VARIANTS, range(seeds))), "Training"):
-        with _seeded, torch.random.fork_rng([]), torch.enable_grad():
-            torch.manual_seed(seed)
-            classifier = Classifier(variant, key_size, len(vocabulary) + 2, len(classes))
-            _train(classifier, train_ids, train_labels, epochs)
+        classifier = Classifier(variant, key_size, len(vocabulary) + 2, len(classes), seed)
+        _train(classifier, train_ids, train_labels, epochs)
         classifier.eval().requires_grad_(False)
         guesses = torch.cat(
             [classifier(_padded(test_ids, batch)).argmax(-1) for batch in torch.arange(len(test_ids)).split(_BATCH)]
@@ -82,7 +77,7 @@ def passes_key_size_test(weights: np.ndarray, key_size: int) -> bool:
 
 
 def _identifiability(classifier: Classifier, ids: Tensor) -> dict[str, float]:
-    weights, outputs = (part.numpy() for part in copy.deepcopy(classifier).double().first_head(ids))
+    weights, outputs = (part.numpy() for part in classifier.double().first_head(ids))
     rank, free = int(np.linalg.matrix_rank(outputs)), linalg.null_space(with_ones(outputs).T)
     random, passed = np.random.default_rng(0), []
     for _ in range(_SAMPLES if free.size else 0):
@@ -110,11 +105,14 @@ def _padded(ids: list[Tensor], batch: Tensor) -> Tensor:
     )
 
 
+@torch.enable_grad()
 def _train(classifier: Classifier, ids: list[Tensor], labels: Tensor, epochs: int) -> None:
     lengths, batches = torch.tensor([len(row) for row in ids]), []
     for _ in range(epochs):
-        alike = (lengths + 6 * torch.rand(len(ids))).argsort().split(_BATCH)  # little padding, yet mixed
-        batches += [alike[index] for index in torch.randperm(len(alike)).tolist()]
+        alike = (
+            (lengths + 6 * torch.rand(len(ids), generator=classifier.random)).argsort().split(_BATCH)
+        )  # little padding, yet mixed
+        batches += [alike[index] for index in torch.randperm(len(alike), generator=classifier.random).tolist()]
     optimizer = torch.optim.AdamW(classifier.parameters(), _RATE, fused=True)
     schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0, len(batches))
     for batch in track(batches, "Training"):

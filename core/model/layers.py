@@ -10,7 +10,7 @@ from transformers.pytorch_utils import Conv1D
 
 # oneDNN uses AVX-512 on processors where PyTorch's default library does not. With AVX2 it gains nothing.
 PACKING_PAYS = torch.backends.cpu.get_cpu_capability() == "AVX512"
-_MOST_PARAMETERS = 800_000_000  # packed weights are a second copy
+_MOST_PARAMETERS = 400_000_000  # packed weights are a second copy
 _FEW_ROWS = 192
 
 

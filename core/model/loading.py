@@ -2,7 +2,7 @@
 
 import gc
 import threading
-from collections import defaultdict
+import weakref
 from pathlib import Path
 from typing import Any
 
@@ -19,10 +19,10 @@ from heedful.core.model.probe import IMPLEMENTATION
 from heedful.core.model.tokens import plain
 from heedful.errors import InputError
 
-# A model counts as at least a third of the budget: three small ones stay loaded, or gpt2-xl alone.
-_BUDGET_BYTES = 6_000_000_000
+# A model counts as at least a third of the budget: three stay loaded, or gpt2-xl and one more.
+_BUDGET_BYTES = 10_000_000_000
 _models = Memo(_BUDGET_BYTES, size=lambda model: max(model.n_bytes, _BUDGET_BYTES // 3))
-_loading: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
+_alive: weakref.WeakValueDictionary[str, Model] = weakref.WeakValueDictionary()  # pushed out, but still in use
 _building = threading.Lock()  # `from_pretrained` changes process-wide torch state while it runs
 
 
@@ -31,9 +31,8 @@ def load_model(name: str | Model = DEFAULT_MODEL) -> Model:
     if isinstance(name, Model):
         return name
     source = resolve(name)
-    with _loading[source]:
-        is_new = source not in _models
-        model = _models.get(source, lambda: _load(source))
+    is_new = source not in _models
+    model = _alive[source] = _models.get(source, lambda: _alive.get(source) or _load(source))
     if is_new:
         gc.collect()  # a model that this one pushed out holds reference cycles
     return model

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from heedful.columns import STRUCTURAL, single_values
 from heedful.core.scan.folder import ScanFolder
 from heedful.core.scan.totals import Totals
 from heedful.errors import InputError
@@ -65,9 +66,7 @@ class Rankings:
         if not shards:
             raise InputError(f"{folder.path.name} has no finished shard yet. Run the scan on.")
         self.utterances = folder.utterances()
-        self.columns = [
-            c for c in self.utterances if c not in ("utterance_id", "text", "n_tokens", "gold_tags", "order")
-        ]
+        self.columns = [column for column in self.utterances if column not in STRUCTURAL]
         self._database = duckdb.connect()
         try:
             self._database.read_parquet([str(shard) for shard in shards]).create_view("shards")
@@ -173,8 +172,8 @@ class Rankings:
         if column == "character" and "film" in self.columns:  # many films have a JACK
             keys = keys + " (" + self.utterances["film"] + ")"
         codes, values = pd.factorize(keys)
-        names = pd.Series(values).str.split(", ").explode() if column == "genre" else pd.Series(values)
-        names = names[names != ""] if keep is None else names[names.isin(keep)]
+        names = single_values(pd.Series(values), column)
+        names = names if keep is None else names[names.isin(keep)]
         given = pd.DataFrame({"utterance": keys.index, "code": codes}).join(names.rename("key"), on="code", how="inner")
         return "FROM totals JOIN given USING (utterance)", given
 

@@ -11,17 +11,11 @@ from heedful.core.model.catalog import DEFAULT_MODEL
 from heedful.core.model.loading import load_model
 from heedful.core.model.network import Model
 from heedful.core.model.tokens import tokenize
+from heedful.core.sampling import SEED, shuffled
 from heedful.core.scan.folder import FORMAT_VERSION, ScanFolder, shard_bounds
 from heedful.core.scan.shard import score_shard
 from heedful.errors import InputError
 from heedful.progress import track
-
-_SEED = 0
-
-
-def shuffled(utterances: pd.DataFrame, limit: int | None = None) -> pd.DataFrame:
-    """The first `limit` in a seeded random order. RandomState's stream is frozen across NumPy versions."""
-    return utterances.iloc[np.random.RandomState(_SEED).permutation(len(utterances))[:limit]]
 
 
 def scan(
@@ -47,7 +41,7 @@ def scan(
         "format_version": FORMAT_VERSION,
         "model": model.name,
         "model_revision": model.revision,
-        "settings": {"method": "kl", "bos": False, "min_tokens": min_tokens, "limit": limit, "seed": _SEED},
+        "settings": {"method": "kl", "bos": False, "min_tokens": min_tokens, "limit": limit, "seed": SEED},
         "corpus_fingerprint": digest.hexdigest(),
     }
     with folder.locked():

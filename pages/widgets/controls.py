@@ -53,17 +53,19 @@ def kl_options(model: Model) -> dict[str, Any]:
     return dict(zip(KL_OPTIONS, chosen, strict=True))
 
 
+def continuation(label: str, key: str, placeholder: str) -> str | None:
+    text = view.text(label, key, placeholder=placeholder, width=150)
+    return (" " + text if text[:1].isalnum() else text) or None  # nobody means the second half of a word
+
+
 def prediction(analysis: Analysis, contrast: bool = True) -> dict[str, Any]:
     """Which prediction to explain."""
     labels = analysis.tokenized.tokens.labels[: analysis.model.context - 1]  # the start token takes one place
     with row():
         options: dict[str, Any] = {"position": token("Predict after", "position", labels, len(labels) - 1)}
-        hint = "By default, the text's next token, or at its end the model's likeliest."
-        typed = {"continuation": view.text("Continuation", "continuation", placeholder="Paris", width=150, help=hint)}
+        options["continuation"] = continuation("Continuation", "continuation", "such as Paris")
         if contrast:
-            typed["contrast"] = view.text("Rather than", "contrast", placeholder="London", width=150)
-        for name, text in typed.items():  # nobody means to type the second half of a word
-            options[name] = (" " + text if text[:1].isalnum() else text) or None
+            options["contrast"] = continuation("Rather than", "contrast", "such as London")
         top = analysis.next_tokens(options["position"], 5)
         likeliest = ", ".join(
             f"“{token}” {share:.0%}" for token, share in zip(top["token"], top["probability"], strict=True)

@@ -16,7 +16,7 @@ from heedful.pages.widgets.text import heading, note
 
 _HERE = Path(__file__).parent
 _IMAGE_BUTTONS = {
-    "html": '<div><button data-format="png">PNG</button> <button data-format="svg">SVG</button></div>',
+    "html": '<div class="buttons"><button data-format="png">PNG</button> <button data-format="svg">SVG</button></div>',
     "css": (_HERE / "download.css").read_text(),
     "js": (_HERE / "download.js").read_text(),
 }

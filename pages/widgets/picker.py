@@ -145,7 +145,7 @@ def _finder(utterances: pd.DataFrame, number: int | None) -> None:
             on_change=lambda: _open(st.session_state["go-to"]),
         )
         if query := st.text_input("Search the corpus", key="find", type="search"):
-            found = remember("find", (id(utterances), query), lambda: search(utterances, query))
+            found = remember("find", (resources.utterances_key(), query), lambda: search(utterances, query))
             st.caption(f"{len(found):,} found. The Corpus page lists them all." if len(found) else "Nothing found.")
             for index, text in found["text"].head(_MATCHES).items():
                 st.button(literal(text[:110]), key=f"match-{index}", on_click=_open, args=[index], type="tertiary")

@@ -45,6 +45,10 @@ def utterances() -> pd.DataFrame:
     return corpus().utterances(min_tokens())
 
 
+def utterances_key() -> tuple[str, int]:
+    return corpus().fingerprint, min_tokens()
+
+
 def require_utterances() -> pd.DataFrame:
     if utterances().empty:
         raise InputError(f"No utterance has {min_tokens()} tokens. Lower “Fewest tokens” in the corpus menu above.")

@@ -1,8 +1,8 @@
 """The scan behind Rankings: the operator's, or one that the dashboard makes of the visitor's corpus."""
 
 import hashlib
+import shutil
 import tempfile
-import threading
 from pathlib import Path
 
 import streamlit as st
@@ -19,7 +19,8 @@ from heedful.pages.widgets.text import literal, note
 from heedful.pages.widgets.working import remember
 
 _SAMPLE_SHARDS = 2  # 384 utterances
-_sampling, _background, _opened = threading.Lock(), BackgroundScan(), Memo(2)
+_SAMPLES_KEPT = 12
+_sampled, _opened, _background = Memo(1), Memo(2), BackgroundScan()
 
 
 def _is_operators() -> bool:
@@ -43,21 +44,23 @@ def _folder() -> ScanFolder:
         ) from error
     folder = ScanFolder(home / name)
 
-    def has_sample() -> bool:
-        return folder.exists and (len(folder.shards()) >= _SAMPLE_SHARDS or not folder.pending())
+    shards = _SAMPLE_SHARDS if utterances["n_tokens"].mean() < 30 else 1
 
-    if not has_sample():
-        with _sampling:
-            if not has_sample():
-                scan(
-                    utterances,
-                    folder.path,
-                    model,
-                    corpus=corpus.name,
-                    min_tokens=resources.min_tokens(),
-                    shards=_SAMPLE_SHARDS,
-                )
+    def sample() -> None:
+        if not folder.exists or (len(folder.shards()) < shards and folder.pending()):
+            _forget_old_samples(home)
+            scan(utterances, folder.path, model, corpus=corpus.name, min_tokens=resources.min_tokens(), shards=shards)
+
+    _sampled.get((folder.path, len(folder.shards())), sample)  # visitors who arrive together share one run
     return folder
+
+
+def _forget_old_samples(home: Path) -> None:
+    """A sample takes seconds to make again. Anything longer is kept."""
+    samples = [folder for folder in map(ScanFolder, home.iterdir()) if len(folder.shards()) <= _SAMPLE_SHARDS]
+    for folder in sorted(samples, key=lambda folder: folder.path.stat().st_mtime)[:-_SAMPLES_KEPT]:
+        if not _background.is_running(folder):
+            shutil.rmtree(folder.path, ignore_errors=True)
 
 
 def rankings() -> Rankings:
@@ -79,11 +82,17 @@ def status(shown: Rankings) -> None:
         note(
             f"{part} utterances of {manifest['corpus'] or 'the corpus'}, scored by {manifest['model']}.{skipped}{fixed}"
         )
-        if is_running:
-            st.button("Stop scanning", on_click=_background.stop, args=[folder])
-        elif folder.pending() and not _is_operators() and st.button("Scan the whole corpus", type="primary"):
+        if (own := st.session_state.get("own scan")) and _background.is_running(own):
+            st.button("Stop scanning", on_click=_background.stop, args=[own])
+        elif (
+            not is_running
+            and folder.pending()
+            and not _is_operators()
+            and st.button("Scan the whole corpus", type="primary")
+        ):
             try:
                 _background.start(folder, resources.model().source)
+                st.session_state["own scan"] = folder
                 st.rerun()
             except InputError as error:
                 st.warning(literal(error))

@@ -67,7 +67,31 @@ def test_a_value_that_is_a_column_name_is_not_taken_for_the_header():
     assert read("kind,prompt\nquestion,Who is there now?\nanswer,It is only me.\n").shape == (2, 2)
 
 
+def test_no_row_is_lost_to_a_wrong_guess_at_the_header():
+    assert len(read("id,type,body\n1,answer,It is late.\n2,message,ok thanks\n3,answer,Because.\n")) == 3
+    assert len(read("1\tI went to the shop today.\n2\tIt was shut.\n")) == 2
+    assert list(read("Stimuli, version 2\nid,text\n1,Hello\n")) == ["id", "text"]
+
+
+def test_needless_quotation_marks_in_a_tsv_belong_to_the_word():
+    assert read('word\titem\n"no"\t1\n"yes, sir"\t1\n')["word"].tolist() == ['"no"', "yes, sir"]
+    assert read('"word"\t"item"\n"no"\t1\n')["word"].tolist() == ["no"]
+
+
+def test_no_sheet_of_data_is_dropped_silently(tmp_path):
+    def workbook(second_column):
+        with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
+            pd.DataFrame({second_column: ["Checked"]}).to_excel(book, sheet_name="A", index=False)
+            pd.DataFrame({"sentence": ["Hello"]}).to_excel(book, sheet_name="B", index=False)
+        return read_table(File.at(tmp_path / "book.xlsx"))
+
+    assert workbook("notes").to_dict("list") == {"sentence": ["Hello"]}
+    with pytest.raises(InputError, match=r"several sheets of data \(A, B\)"):
+        workbook("sentence")
+
+
 def test_the_text_column_is_found_or_asked_for():
+    assert text_column(read("text,notes\nGo away,checked by the second coder\n")) == "text"
     assert text_column(read("line,said\n1,It was a nice day\n")) == "said"
     with pytest.raises(UnclearColumnError, match="premise, hypothesis"):
         text_column(read("premise,hypothesis\nIt was a day,It was a night\n"))
@@ -84,12 +108,13 @@ def test_the_text_column_is_found_or_asked_for():
         ("a.csv", b"\x00\x01\x81\x8d" * 9, "not text"),
         ("a.csv", b"a," * 600 + b"\n" + b"1," * 600, "limit is 500"),
         ("a.csv", b"text\n" + b"a\n" * 2_000_002, "2,000,000 rows"),
+        ("a.csv", b"text" + b",a" * 499 + b"\n" + b"1,2\n" * 41_000, "20,000,000 cells"),
         ("a.jsonl", b'{"text": "a"}\n[1]\n', "line 2"),
         ("a.xlsx", b"not a workbook", "damaged"),
         ("a.parquet", b"not parquet", "damaged"),
         ("a.docx", b"", "use a .txt"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_bad_files_name_their_cause(name, content, message):
     with pytest.raises(InputError, match=message):
@@ -108,6 +133,8 @@ def test_files_that_unpack_past_the_limit_are_refused():
 
 def test_decimal_commas_and_ambiguous_numbers():
     assert numbers(pd.Series(["312,5", " 1,250", "NA", "7"])).fillna(-1).tolist() == [312.5, 1.25, -1, 7]
+    for cells in (["1,401.25", "7.5"], ["1.401,25", "7,5"], ["1\xa0401,25", "7,5"]):
+        assert numbers(pd.Series(cells)).tolist() == [1401.25, 7.5]
     with pytest.raises(InputError, match="decimals or thousands"):
         numbers(pd.Series(["1,250", "980"], name="rt"))
     with pytest.raises(InputError, match="'fast'"):
@@ -127,6 +154,9 @@ def test_three_forms_of_stimuli():
         [1, 0, "c"],
     ]
     assert stimuli("item,condition,word\n1,x,a\n1,y,b\n") == [[0, 0, "a"], [1, 0, "b"]]
+    assert stimuli("subject,item,word\n1,1,a\n2,1,a\n") == [[0, 0, "a"], [1, 0, "a"]]
+    assert stimuli("subject,item,position,word\n1,1,1,a\n2,1,1,a\n") == [[0, 0, "a"], [0, 0, "a"]]
+    assert stimuli("item,sentence,word\n1,Old man,man\n") == [[0, 0, "Old"], [0, 1, "man"]]
     assert stimuli("trial,word\n1,a\n2,b\n", group_by="Trial") == [[0, 0, "a"], [1, 0, "b"]]
 
 
