@@ -1,6 +1,7 @@
 """What each command calls and prints. Each imports what it alone needs."""
 
 import io
+import os
 import sys
 import time
 from argparse import Namespace
@@ -110,6 +111,8 @@ def score(arguments: Namespace) -> pd.DataFrame:
     if (arguments.text is None) == (arguments.file is None):
         raise InputError("Give either a text or --file.")
     if arguments.file is None:
+        if os.path.isfile(arguments.text):  # noqa: PTH113 (Path raises for a long text)
+            _note("That is also a file's name. To score what is in it, use --file.")
         return _analysis(arguments).scores(arguments.method, arguments.unit, **_options(arguments))
     _, utterances = _utterances(arguments.file, arguments)
     from heedful.core.corpus_scores import score_utterances

@@ -72,7 +72,8 @@ class Analysis:
         """One row for each token or word, in sentence order. `options` are the fields of `Options`."""
         chosen = find_score(method).relevant(given := Options(**options))
         if unused := [name for name in options if getattr(given, name) != getattr(chosen, name)]:
-            raise InputError(f"The {method} score has no option {unused[0]}.")
+            own = ", ".join(find_score(method).options) or "none"
+            raise InputError(f"The {method} score has no option {unused[0]}. Its options are: {own}.")
         return self.tabulate(self._token_scores(method, chosen), method, unit, chosen)
 
     def tabulate(self, token_scores: np.ndarray, method: str, unit: str, chosen: Options) -> pd.DataFrame:

@@ -24,7 +24,7 @@ def read_file(file: File, column: str | None = None) -> tuple[str, pd.DataFrame]
     """The corpus's name and its utterances."""
     if file.suffix == ".zip":
         return _cornell(file.name, _unzipped(file))
-    if _is_cornell(file):
+    if is_cornell(file):
         return _cornell(file.name, {file.name: lambda: file})
     if file.suffix == ".conllu":
         return file.name, read_treebank(file)
@@ -34,7 +34,7 @@ def read_file(file: File, column: str | None = None) -> tuple[str, pd.DataFrame]
 
 
 def read_path(path: Path, column: str | None = None) -> tuple[str, pd.DataFrame]:
-    if not path.is_dir() and not _is_cornell(file := File.at(path)):
+    if not path.is_dir() and not is_cornell(file := File.at(path)):
         return read_file(file, column)
     return _cornell(path.name, {found.name: partial(File.at, found) for found in files_at(path)})
 
@@ -77,7 +77,7 @@ def lines_of(file: File) -> list[str]:
     return [line.strip() for line in file.text().split("\n") if line.strip()]
 
 
-def _is_cornell(file: File) -> bool:
+def is_cornell(file: File) -> bool:
     return file.name in cornell.MAIN_FILES and (file.suffix != ".jsonl" or b'"movie_id"' in file.content[:100_000])
 
 

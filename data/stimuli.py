@@ -52,7 +52,10 @@ def from_sentences(table: pd.DataFrame, column: str) -> pd.DataFrame:
 def reading_times(stimuli: pd.DataFrame, column: str | None = None) -> pd.Series:
     found = named_column(stimuli, column) if column else time_column(stimuli)
     if found is None:
-        raise UnclearColumnError("It is unclear which column holds reading times: name it (--rt).", stimuli.columns)
+        raise UnclearColumnError(
+            "It is unclear which column holds reading times: name it (--rt).",
+            stimuli.columns.difference(ADDED_COLUMNS, sort=False),
+        )
     return numbers(stimuli[found].astype(str))
 
 

@@ -77,8 +77,8 @@ def text_column(table: pd.DataFrame, name: str | None = None) -> str:
     wordy = [column for column in table if top[column].str.count(r"\S+").mean() >= 3]
     usual = [column for name in TEXT_COLUMNS if (column := find_column(table, [name]))]
     usual = [column for column in usual if top[column].str.contains(r"[^\d\s]").any()]  # "line" may count lines
-    certain = [column for column in usual if column in wordy or normal_name(column) == "text"]
-    if len(found := certain[:1] or [*usual[:1], *wordy]) == 1:
+    certain = [column for column in usual if normal_name(column) in TEXT_COLUMNS[: 4 if column in wordy else 1]]
+    if len(found := certain[:1] or list({*usual[:1], *wordy})) == 1:
         return found[0]
     if table.shape[1] == 1:
         return table.columns[0]

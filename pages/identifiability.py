@@ -14,6 +14,7 @@ from heedful.data.tables import TABLE_SUFFIXES, named_column, numbers, read_tabl
 from heedful.pages.widgets import controls, picker, resources, view
 from heedful.pages.widgets.figure import show, table_downloads
 from heedful.pages.widgets.text import heading, note
+from heedful.pages.widgets.uploads import uploader
 from heedful.pages.widgets.working import remember
 
 EXAMPLE = (
@@ -146,11 +147,11 @@ def draw_classifiers() -> None:
         heading("Does accuracy suffer? Train both")
         hint = "A table with label and text columns, or TREC's LABEL:fine lines."
         sent = [
-            resources.uploader(f"{name} file", name, (".txt", ".label", *TABLE_SUFFIXES), help=hint)
+            uploader(f"{name} file", name, (".txt", ".label", *TABLE_SUFFIXES), help=hint)
             for name in ("Training", "Test")
         ]
         sizes = view.several("Key sizes", "key_sizes", [1, 2, 4, 8, 16, 32, 64, 128], [16]) or [16]
-        saved = resources.uploader("Or open the CSV that heedful identify printed", "results", (".csv",))
+        saved = uploader("Or open the CSV that heedful identify printed", "results", (".csv",))
     if saved:
         results = read_table(saved[1])
         results = results.assign(

@@ -12,7 +12,7 @@ from heedful.data.tables import find_column
 from heedful.pages.widgets import controls, resources, view
 from heedful.pages.widgets.figure import show, table_downloads
 from heedful.pages.widgets.stimuli import choose_stimuli
-from heedful.pages.widgets.text import note
+from heedful.pages.widgets.text import literal, note
 from heedful.pages.widgets.working import remember
 
 MOST_WORDS_MAPPED = 150
@@ -40,7 +40,8 @@ with top:
 table = remember("predictors", (source, model.source), lambda: predictors.predictors(stimuli, model))
 with top:
     table_downloads(table, "predictors", "predictors", ("tsv", "csv", "json"), "Words, ")
-note(f"{len(table):,} words in {table['text_id'].nunique():,} texts, one row a word. {predictors.missing_note(model)}")
+n_texts = table["text_id"].nunique()
+note(f"{len(table):,} words in {n_texts:,} text{'s' * (n_texts > 1)}, one row a word. {predictors.missing_note(model)}")
 measured, own = list(table.filter(predictors.COLUMNS)), [name for name in stimuli if name not in reader.ADDED_COLUMNS]
 condition, bar = find_column(stimuli, reader.CONDITION_COLUMNS), controls.row()
 views = {
@@ -91,6 +92,12 @@ def draw_conditions() -> None:
         )
         count_from = view.segments("Words count from", "count_from", [0, 1]) if is_number else 0
     result = conditions.contrast(table, predictor, by, anchor or None, count_from)
+    if left_out := result.attrs.get("texts_left_out"):
+        rows = ", ".join(str(text + 1) for text in left_out[:10])
+        st.warning(
+            f"{literal(anchor)} points to no word in {len(left_out):,} of the texts, which are left out. "
+            f"Counting from 1: {rows}."
+        )
     axis = (
         "Word number"
         if not anchor
@@ -100,7 +107,15 @@ def draw_conditions() -> None:
     )
     band = " Bands are 95% intervals over texts." if result["low"].notna().any() else ""
     show(
-        plots.curves(result, "step", "mean", "condition", f"{predictor} by {by}", axis, predictor),
+        plots.curves(
+            result,
+            "step",
+            "mean",
+            "condition",
+            f"{predictor} by {by}",
+            axis,
+            predictor + " (bits)" * ("surprisal" in predictor),
+        ),
         "conditions",
         meaning + band,
     )

@@ -113,6 +113,12 @@ class Visitor:
         self.page.get_by_role("option", name=option, exact=True).click()
         return self.settle()
 
+    def upload(self, key, name, content):
+        file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+        self.page.locator(f".st-key-{key} input[type=file]").set_input_files(file)
+        self.page.locator(f".st-key-remove-{key}").wait_for()
+        return self.settle()
+
     def figure(self, key):
         return self.page.locator(f".st-key-figure-{key}")
 

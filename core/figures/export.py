@@ -8,7 +8,7 @@ import threading
 import plotly.graph_objects as go
 
 from heedful.core.figures.chart import Chart
-from heedful.core.figures.theme import escape
+from heedful.core.figures.theme import PRINT_FONT, escape
 from heedful.core.tabular import describe, to_text
 from heedful.errors import InputError
 
@@ -29,11 +29,14 @@ def printable(chart: Chart, size: str = "page") -> go.Figure:
     record = textwrap.wrap(describe(settings), int((width - 16) / (font - 2) / 0.54))
     heading = round(18 + 1.3 * (font + 2) * len(title) + 1.35 * (font - 2) * len(record))
     figure = chart.plotly().update_xaxes(title_font_size=font).update_yaxes(title_font_size=font)
+    if size == "column":
+        for axis in (*figure.select_xaxes(), *figure.select_yaxes()):
+            axis.tickfont.size = axis.tickfont.size and 0.7 * axis.tickfont.size
     body = figure.layout.height if size == "page" else max(0.8 * figure.layout.height, 220)
     return figure.update_layout(
         width=width,
         height=round(body + heading),
-        font_size=font,
+        font={"size": font, "family": PRINT_FONT},
         paper_bgcolor="white",
         margin_t=heading + (figure.layout.margin.t or 8),
         title={

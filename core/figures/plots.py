@@ -11,6 +11,7 @@ from plotly.colors import hex_to_rgb
 
 from heedful.core.figures.chart import Chart
 from heedful.core.figures.theme import (
+    ALL_LABELS_UP_TO,
     BLUE,
     COLOURS,
     GREY,
@@ -119,7 +120,11 @@ def curves(table: pd.DataFrame, x: str, y: str, by: str | None, title: str, x_ti
         traces.append(
             common | look | {"x": along, "y": rows[y].tolist(), "name": short(name), "hovertemplate": "%{x}: %{y:.4g}"}
         )
-    x_axis = _titled(x_title, zeroline=False) if is_numeric else labelled_axis(steps, x_title)
+    x_axis = (
+        _titled(x_title, zeroline=False, dtick=1 if np.ptp(steps) < 12 else None)
+        if is_numeric
+        else labelled_axis(steps, x_title)
+    )
     return Chart(
         title, table, traces, {"xaxis": x_axis, "yaxis": _titled(y_title), "showlegend": bool(by), "height": 380}
     )
@@ -219,14 +224,22 @@ def arcs(attention: pd.DataFrame, title: str, hide_first: bool = False) -> Chart
             "hoverinfo": "text",
         }
     )
-    ticks = list(range(0, len(labels), math.ceil(len(labels) / 40)))
+    ticks = list(range(0, len(labels), math.ceil(len(labels) / ALL_LABELS_UP_TO)))
     x_axis = {
         "tickvals": ticks,
         "ticktext": [short(labels[tick]) for tick in ticks],
         "showgrid": False,
         "zeroline": False,
     }
-    x_axis |= {"range": [-0.5, len(labels) - 0.5], "autotickangles": [0, -45, -90]}
+    x_axis |= {"ticklabeloverflow": "allow", "range": [-0.5, len(labels) - 0.5], "autotickangles": [0, -45, -90]}
     return Chart(
-        title, table, traces, {"xaxis": x_axis, "yaxis": {"visible": False}, "legend": _titled("Weight"), "height": 420}
+        title,
+        table,
+        traces,
+        {
+            "xaxis": x_axis,
+            "yaxis": {"visible": False},
+            "legend": {"title": {"text": "Weight", "side": "top"}},
+            "height": 420,
+        },
     )

@@ -12,11 +12,12 @@ from plotly.colors import sequential
 BLUE, ORANGE, GREEN, PINK, SKY, YELLOW = "#2a7fc0", "#e07b28", "#009e73", "#cc79a7", "#56b4e9", "#c9a800"
 GREY, CLEAR = "#8b93a1", "rgba(0,0,0,0)"
 COLOURS = [BLUE, ORANGE, GREEN, PINK, SKY, YELLOW]
-FONT = "Source Sans, Source Sans Pro, Helvetica, Arial, sans-serif"
+PRINT_FONT = "Helvetica, Arial, sans-serif"  # a saved file cannot use the page's own font
+FONT = f"Source Sans, {PRINT_FONT}"
 
 LINEAR, WEIGHTS, TILES, DIVERGING = "coloraxis", "coloraxis2", "coloraxis3", "coloraxis4"
 GAMMA = 2  # most attention weights are small, so colour follows their square root
-_LONGEST_LABEL, _NUMBERED_FROM = 28, 40
+ALL_LABELS_UP_TO, _LONGEST_LABEL, _NUMBERED_FROM = 26, 28, 40
 
 
 @functools.cache
@@ -93,6 +94,8 @@ def numbered(labels: Sequence[str], start: int = 0) -> list[str]:
 def labelled_axis(labels: Sequence[object], title: str = "", **more: Any) -> dict[str, Any]:
     """Plot `places` against this. Plotly would merge equal labels, but keeps aliases apart."""
     keys = places(len(labels))
+    if len(keys) <= ALL_LABELS_UP_TO:  # Plotly would skip labels rather than shrink them
+        more = {"dtick": 1} | ({"tickfont": {"size": 11 if len(keys) <= 21 else 10}} if len(keys) > 16 else {}) | more
     return {
         "type": "category",
         "categoryarray": keys,

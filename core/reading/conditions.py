@@ -54,4 +54,6 @@ def contrast(
     if pd.api.types.is_numeric_dtype(result["step"]):
         result = result.sort_values(["step", "condition"], ignore_index=True)
     result.attrs = table.attrs | {"predictor": predictor, "aligned_on": anchor or "first word"}
+    if unplaced := set(placed["text"]) - set(placed.dropna(subset="step")["text"]):
+        result.attrs["texts_left_out"] = tuple(sorted(unplaced))
     return result

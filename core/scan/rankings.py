@@ -44,6 +44,7 @@ SELECT utterance, utterance % {_GROUPS} AS part, lower(replace(word, '’', ''''
             WHEN pos = 'NUM' THEN 'number' ELSE 'other' END AS class,
        avg(kl) AS raw, avg(coalesce((kl - p.raw) / nullif(p.deviation, 0), 0)) AS adjusted
 FROM tokens t JOIN positions p ON p.position = least(t.position, getvariable('pooled_from'))
+WHERE NOT regexp_full_match(word, '[␣↵⇥␍]+')
 GROUP BY utterance, word_position, word, pos;
 
 DROP TABLE tokens;

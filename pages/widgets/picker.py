@@ -111,13 +111,8 @@ def typed_values(text: str) -> dict[str, object]:
 def _origin(row: pd.Series | None, number: int | None, total: int) -> str:
     if row is None:
         return "Your own text. Edit it and press Ctrl+Enter."
-    place = (
-        "Model-written sample"
-        if "scene" in row
-        and not resources.upload()
-        and row["utterance_id"] in set(startup.library().sample.table["utterance_id"])
-        else row.get("film", "")
-    )
+    sample = startup.library().sample.find(row["utterance_id"])
+    place = "Model-written sample" if sample is not None and sample["text"] == row["text"] else row.get("film", "")
     parts = [
         "" if number is None else f"#{number} of {total:,}",
         row["utterance_id"][:24],
@@ -127,23 +122,21 @@ def _origin(row: pd.Series | None, number: int | None, total: int) -> str:
     return " · ".join(filter(None, parts)) + ". Or type your own."
 
 
-def _open(number: int | None) -> None:
-    if len(utterances := resources.utterances()) and number is not None:
-        row = utterances.iloc[number % len(utterances)]
-        view.put(**address(row["utterance_id"], row["text"]))
+def _address_of(number: int | None) -> dict[str, object]:
+    if number is None or (utterances := resources.utterances()).empty:
+        return {}
+    row = utterances.iloc[number % len(utterances)]
+    return address(row["utterance_id"], row["text"])
+
+
+def _open(number: int) -> None:
+    view.put(**_address_of(number))
 
 
 def _finder(utterances: pd.DataFrame, number: int | None) -> None:
     with st.popover("Find", icon=":material/search:", disabled=utterances.empty).container(width=420):
-        st.session_state["go-to"] = number
-        st.number_input(
-            "Utterance number",
-            0,
-            max(len(utterances) - 1, 0),
-            None,
-            key="go-to",
-            on_change=lambda: _open(st.session_state["go-to"]),
-        )
+        last = max(len(utterances) - 1, 0)
+        view.control(st.number_input, "Utterance number", "go_to", number, _address_of, min_value=0, max_value=last)
         if query := st.text_input("Search the corpus", key="find", type="search"):
             found = remember("find", (resources.utterances_key(), query), lambda: search(utterances, query))
             st.caption(f"{len(found):,} found. The Corpus page lists them all." if len(found) else "Nothing found.")

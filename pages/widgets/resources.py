@@ -11,12 +11,13 @@ from heedful.core.model.network import Model
 from heedful.core.model.tokens import count_tokens
 from heedful.data.corpus import Corpus, read_upload
 from heedful.data.files import File
-from heedful.data.sources import CORPUS_SUFFIXES
-from heedful.data.tables import UnclearColumnError
+from heedful.data.sources import CORPUS_SUFFIXES, is_cornell
+from heedful.data.tables import TABLE_SUFFIXES, UnclearColumnError, read_table, text_column
 from heedful.errors import InputError
-from heedful.limits import MAX_TOKENS, MAX_UNPACKED_UPLOAD_BYTES, MAX_UPLOAD_MB, MIN_TOKENS
+from heedful.limits import MAX_TOKENS, MIN_TOKENS
 from heedful.pages.widgets import startup, view
 from heedful.pages.widgets.text import literal, note
+from heedful.pages.widgets.uploads import Upload, uploader
 from heedful.pages.widgets.working import remember
 
 
@@ -55,12 +56,6 @@ def require_utterances() -> pd.DataFrame:
     return utterances()
 
 
-def uploader(label: str, key: str, suffixes: tuple[str, ...], **more: Any) -> tuple[str, File] | None:
-    """A file, with an id that changes when it does."""
-    sent = st.file_uploader(label, list(suffixes), key=key, max_upload_size=MAX_UPLOAD_MB, **more)
-    return (sent.file_id, File(sent.name, sent.getvalue(), MAX_UNPACKED_UPLOAD_BYTES)) if sent else None
-
-
 def draw_choosers(tools: Any, notices: Any) -> None:
     with tools:
         view.choice("Model", "model", list(offered()), label_visibility="collapsed", width=150)
@@ -79,8 +74,8 @@ def draw_choosers(tools: Any, notices: Any) -> None:
     previous, st.session_state["own corpus"] = upload(), None
     try:
         with notices:
-            st.session_state["own corpus"] = _read(*sent) if sent else None
-            if upload() is not previous and upload():
+            st.session_state["own corpus"] = _read(sent, menu) if sent else None
+            if upload() is not previous:
                 view.put(text=None, utterance=None, line=None)
         with summary:
             note(f"{corpus().name}: {len(utterances()):,} of {len(corpus().table):,} utterances are long enough.")
@@ -93,18 +88,30 @@ def draw_choosers(tools: Any, notices: Any) -> None:
             note(f"Showing the built-in sample of model-written lines. {startup.library().problem}")
 
 
-def _read(file_id: str, file: File) -> Corpus | None:
-    def attempt(column: str | None) -> Corpus | list[str]:
-        try:
-            return read_upload(file, count_tokens, column)
-        except UnclearColumnError as error:
-            return error.columns
+def _columns(file: File) -> tuple[list[str], str | None]:
+    """A table's columns, and the one that holds its text if that is clear."""
+    if file.suffix not in TABLE_SUFFIXES or is_cornell(file):
+        return [], None
+    table = read_table(file)
+    try:
+        return list(table), text_column(table)
+    except UnclearColumnError:
+        return list(table), None
 
-    found = remember("upload", file_id, lambda: attempt(None))
-    if isinstance(found, list):
-        column = st.selectbox(f"Which column of {literal(file.name)} holds the text?", found, None)
-        found = remember("upload column", (file_id, column), lambda: attempt(column)) if column else found
-    return found if isinstance(found, Corpus) else None
+
+def _read(sent: Upload, menu: Any) -> Corpus | None:
+    columns, guess = remember("upload columns", sent.id, lambda: _columns(sent.file))
+    chosen: dict[str, str] = st.session_state.setdefault("text columns", {})
+    column = chosen.get(sent.id, guess)
+    if columns:
+        key, question = f"column-{sent.id}-{column}", f"Which column of {literal(sent.file.name)} holds the text?"
+        index, place = (columns.index(column), menu) if column else (None, st)
+        place.selectbox(
+            question, columns, index, key=key, on_change=lambda: chosen.update({sent.id: st.session_state[key]})
+        )
+        if column is None:
+            return None
+    return remember("upload", (sent.id, column), lambda: read_upload(sent.file, count_tokens, column))
 
 
 @st.fragment(run_every=1)

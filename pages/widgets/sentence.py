@@ -10,7 +10,8 @@ def shaded(text: str, scores: pd.DataFrame) -> None:
     """From a table of `Analysis.scores`. Blue is above zero and orange below."""
     peak = scores["score"].abs().max()
     parts = []
-    for token, score, rank, start in scores[["token", "score", "rank", "start"]].itertuples(index=False):
+    for token, score, rank, start, end in scores[["token", "score", "rank", "start", "end"]].itertuples(index=False):
+        token = token if end > start else "·"  # a further byte of the character before
         if pd.isna(score):
             look = 'class="missing" title="No score"'
         else:

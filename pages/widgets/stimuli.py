@@ -8,7 +8,8 @@ import streamlit as st
 from heedful.data.stimuli import from_sentences, read_stimuli
 from heedful.data.tables import TABLE_SUFFIXES, UnclearColumnError
 from heedful.errors import InputError
-from heedful.pages.widgets import picker, resources, view
+from heedful.pages.widgets import picker, view
+from heedful.pages.widgets.uploads import uploader
 from heedful.pages.widgets.working import remember
 
 _GARDEN_PATH = {
@@ -21,7 +22,7 @@ _GARDEN_PATH = {
 def choose_stimuli() -> tuple[Hashable, pd.DataFrame]:
     """The stimuli, and a key that changes when they do."""
     hint = "Running text (.txt), or a table with a sentence or a word on each row. Only you can see it."
-    sent = resources.uploader("Your stimuli", "stimuli-file", (".txt", *TABLE_SUFFIXES), help=hint, width=420)
+    sent = uploader("Your stimuli", "stimuli-file", (".txt", *TABLE_SUFFIXES), help=hint, width=420)
     if sent is None:
         if (
             view.segments("Or try", "example", {"pair": "A model-written garden path", "text": "The current text"})
@@ -32,12 +33,10 @@ def choose_stimuli() -> tuple[Hashable, pd.DataFrame]:
         return (text,), from_sentences(pd.DataFrame({"text": [text]}), "text").drop(columns="text")
     file_id, file = sent
     with st.popover("Columns", icon=":material/view_column:"):
-        group_by = st.text_input(
-            "Columns that tell texts apart", placeholder="item, condition", help="For a table with a word on each row."
-        )
-        column = st.text_input(
-            "Column with the sentences", placeholder="Found by itself", help="For a table with a sentence on each row."
-        )
+        hint = "For a table with a word on each row."
+        group_by = view.text("Columns that tell texts apart", "group_by", placeholder="item, condition", help=hint)
+        hint = "For a table with a sentence on each row."
+        column = view.text("Column with the sentences", "text_column", placeholder="Found by itself", help=hint)
     key = file_id, group_by, column
     try:
         return key, remember("stimuli", key, lambda: read_stimuli(file, group_by, column))

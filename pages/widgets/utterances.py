@@ -10,7 +10,9 @@ from heedful.pages.widgets import picker, view
 
 def listing(rows: pd.DataFrame, columns: dict[str, Any], key: str, **more: Any) -> Any:
     """`rows` has `utterance_id` and `text`; `columns` configures those to show."""
-    button = st.column_config.ButtonColumn("", width=80, key=f"{key}-open", on_click=lambda: _ask_to_open(rows, key))
+    button = st.column_config.ButtonColumn(
+        "", width=80, pinned=True, key=f"{key}-open", on_click=lambda: _ask_to_open(rows, key)
+    )
     if address := st.session_state.pop("open in Explore", None):
         view.go("Explore", **address)
     shown = rows[list(columns)].assign(_open="Explore")[["_open", *columns]]

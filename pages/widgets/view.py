@@ -1,9 +1,9 @@
 """The view: every choice on a page, held as text and mirrored in the URL, so that a link reproduces it."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Any, NoReturn, TypeVar
 
 import streamlit as st
@@ -22,6 +22,7 @@ class _View:
     touched: bool = False  # by a control, since the last run
     from_link: set[str] = field(default_factory=set)
     rejected: list[str] = field(default_factory=list)
+    versions: Counter[str] = field(default_factory=Counter)  # of each control
 
 
 def _view() -> _View:
@@ -115,15 +116,20 @@ def control(
     **options: Any,
 ) -> Value:
     """Draw a widget that shows `value` and stores a change under `key`, or as the values that `store` makes of it."""
-    name = f"{key}-control"
-    if name not in st.session_state or st.session_state[name] != value:
-        st.session_state[name] = value
-    widget(
-        label,
-        key=name,
-        on_change=lambda: put(**(store(st.session_state[name]) if store else {key: st.session_state[name]})),
-        **options,
-    )
+    # A widget in a closed popover never hears of a new value, and would send its old one back. So replace it.
+    versions = _view().versions
+    if st.session_state.get(f"{key}-control-{versions[key]}", value) != value:
+        versions[key] += 1
+    name = f"{key}-control-{versions[key]}"
+
+    def changed() -> None:
+        put(**(store(st.session_state[name]) if store else {key: st.session_state[name]}))
+
+    if widget == st.selectbox:
+        options["index"] = options["options"].index(value)
+    else:
+        options["default" if "options" in options else "value"] = value
+    widget(label, key=name, on_change=changed, **options)
     return value
 
 
@@ -189,13 +195,7 @@ def span(label: str, key: str, low: int, high: int, **more: Any) -> tuple[int, i
 
     if low == high:  # a slider needs room to move
         return low, high
-    return control(
-        partial(st.slider, min_value=low, max_value=high, value=(low, high)),
-        label,
-        key,
-        read(key, (low, high), parse),
-        **more,
-    )
+    return control(st.slider, label, key, read(key, (low, high), parse), min_value=low, max_value=high, **more)
 
 
 def flag(key: str, default: bool = False) -> bool:

@@ -36,10 +36,7 @@ def test_markup_stays_text(visitor):
     assert "".join(user.page.locator(".sentence").inner_text().split()) == "".join(MARKUP.split())
     assert "".join(user.open(text=MARKUP[:31]).ticks("attention")) == "".join(MARKUP[:31].split())
     user.page.locator(".st-key-corpus-menu button").first.click()
-    user.page.locator("input[type=file]").set_input_files(
-        {"name": "own.txt", "mimeType": "text/plain", "buffer": MARKUP.encode()}
-    )
-    user.settle().page.keyboard.press("Escape")
+    user.upload("corpus-file", "own.txt", MARKUP.encode()).page.keyboard.press("Escape")
     user.press("Find").type("Search the corpus", "no")
     assert user.page.get_by_role("button", name="red").inner_text().replace("\u2060", "") == MARKUP
     user.page.keyboard.press("Escape")
@@ -95,3 +92,26 @@ def test_controls_work_from_the_keyboard(visitor):
     for key in ("Tab", "Tab", "Enter"):
         user.page.keyboard.press(key)
     assert "utterance=S002" in user.settle().page.url
+
+
+def test_a_closed_popover_never_brings_back_an_old_value(visitor):
+    user = visitor().open(bos=1).press("Find").type("Utterance number", "100")
+    user.page.keyboard.press("Escape")
+    user.press("Next").press("Arcs", "radio").press("Options")
+    assert user.page.get_by_text("#101 of").is_visible() and "bos=1" in user.page.url
+    assert user.page.get_by_label("Put the start token first").first.is_checked()
+
+
+def test_uploads_stay_from_page_to_page_and_back_is_one_step(visitor):
+    user, content = (
+        visitor().open("reading"),
+        b"question,answer\nHow was the long day for you?,It was a very nice day today.\n",
+    )
+    user.upload("stimuli-file", "own.txt", b"Three short words").press("Corpus", "link")
+    user.page.locator(".st-key-corpus-menu button").first.click()
+    user.upload("corpus-file", "own.csv", content).page.keyboard.press("Escape")
+    user.choose("Which column", "answer").press("Open in Explore")
+    assert user.page.get_by_text("#0 of 1 ").is_visible() and "nice" in user.ticks("attention")
+    assert user.press("Reading", "link").page.get_by_text("3 words in 1 text,").is_visible()
+    user.page.go_back()
+    assert user.settle().figure("attention").is_visible()

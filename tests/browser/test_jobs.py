@@ -63,8 +63,7 @@ def test_a_psycholinguist_leaves_with_a_row_for_each_word(visitor, illustrate, t
         tmp_path / "stimuli.xlsx", index=False
     )
     user = visitor().open("reading")
-    user.page.locator(".st-key-stimuli-file input[type=file]").set_input_files(tmp_path / "stimuli.xlsx")
-    user.page.get_by_text("34 words in 4 texts").wait_for()
+    user.upload("stimuli-file", "stimuli.xlsx", (tmp_path / "stimuli.xlsx").read_bytes())
     illustrate(user.settle(), "psycholinguist")
     table = pd.read_csv(io.BytesIO(user.download("Words, TSV")), sep="\t", dtype={"Item": str}, keep_default_na=False)
     assert list(zip(table["Item"], table["word"], strict=True)) == [

@@ -46,6 +46,12 @@ def words(app):
     return " ".join(element.proto.body for element in app.get("html"))
 
 
+def control(app, key):
+    return next(
+        widget for widget in (*app.selectbox, *app.text_area, *app.toggle) if widget.key.startswith(f"{key}-control")
+    )
+
+
 def press(app, label):
     return healthy(next(button for button in app.button if button.label == label).click().run())
 
@@ -88,7 +94,7 @@ def test_other_views_open_on_a_finished_example(visit, page, view):
 @pytest.mark.parametrize("method", SCORES)
 def test_every_score_is_selectable(visit, method):
     app = visit(unit="word")
-    assert len(figures(healthy(app.selectbox("method-control").set_value(method).run()))) == 2
+    assert len(figures(healthy(control(app, "method").set_value(method).run()))) == 2
 
 
 def test_offline_the_app_says_so_and_never_calls_the_sample_cornell(visit):
@@ -98,9 +104,9 @@ def test_offline_the_app_says_so_and_never_calls_the_sample_cornell(visit):
 
 def test_the_url_holds_the_view(visit):
     app = visit()
-    app.text_area("text-control").set_value("the cat saw the cat")
-    app.toggle("adjusted-control").set_value(True)
-    healthy(app.selectbox("layer-control").set_value(0).run())
+    control(app, "text").set_value("the cat saw the cat")
+    control(app, "adjusted").set_value(True)
+    healthy(control(app, "layer").set_value(0).run())
     query = {key: "".join(value) for key, value in app.query_params.items()}
     assert query == {"model": "tiny", "text": "the cat saw the cat", "method": "kl-adjusted", "layer": "0"}
     assert [figure.proto.spec for figure in figures(visit(**query))] == [figure.proto.spec for figure in figures(app)]
@@ -109,7 +115,7 @@ def test_the_url_holds_the_view(visit):
 def test_a_mangled_link_is_named_and_loads_nothing_that_was_not_offered(visit, tiny):
     app = visit(model=tiny, layer="99", span="x", utterance="../../etc/passwd", bos="maybe")
     assert all(name in app.warning[0].value for name in ("model", "layer", "utterance", "bos"))
-    assert app.selectbox("model-control").value == "gpt2" and len(figures(app)) == 2
+    assert control(app, "model").value == "gpt2" and len(figures(app)) == 2
 
 
 @pytest.mark.parametrize(
@@ -117,13 +123,13 @@ def test_a_mangled_link_is_named_and_loads_nothing_that_was_not_offered(visit, t
 )
 def test_unusable_text_gets_a_message_and_stays_in_the_box(visit, text, message):
     app = visit(text=text)
-    assert message in app.error[0].value and app.text_area("text-control").value == text
+    assert message in app.error[0].value and control(app, "text").value == text
 
 
 def test_stepping_through_the_corpus_and_through_pasted_lines(visit):
     app = press(visit(utterance="S001"), "Next")
-    assert app.text_area("text-control").value == reference.LINES[1]
-    assert press(press(app, "Previous"), "Previous").text_area("text-control").value == reference.LINES[-1]
+    assert control(app, "text").value == reference.LINES[1]
+    assert control(press(press(app, "Previous"), "Previous"), "text").value == reference.LINES[-1]
     assert "Line 2 of 2" in words(press(visit(text="First one\n\nSecond"), "Next"))
 
 
@@ -149,7 +155,7 @@ def test_an_upload_is_asked_about_used_and_private(visit):
     healthy(next(box for box in owner.selectbox if "Which column" in box.label).set_value("premise").run())
     assert owner.dataframe[0].value["text"].tolist() == ["My secret plan is a very good one"]
     assert not visit("corpus", search="secret plan").dataframe
-    assert "secret" not in visit(utterance="0").text_area("text-control").value
+    assert "secret" not in control(visit(utterance="0"), "text").value
 
 
 def test_the_operators_scan_opens(visit, monkeypatch, sample, tiny, tmp_path):
@@ -169,8 +175,8 @@ def test_the_induction_preset_shows_induction(visit):
     app = press(
         visit("heads", view="steps", model="gpt2", text="Purple otters juggle seven lanterns."), "Induction head"
     )
-    layer, head, query = (app.selectbox(f"{name}-control").value for name in ("layer", "head", "query"))
-    analysis = analyze(app.text_area("text-control").value)
+    layer, head, query = (control(app, f"{name}").value for name in ("layer", "head", "query"))
+    analysis = analyze(control(app, "text").value)
     assert analysis.attention(layer, head).iloc[query].argmax() == analysis.ids.index(analysis.ids[query]) + 1
 
 
