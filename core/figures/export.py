@@ -32,6 +32,7 @@ def printable(chart: Chart, size: str = "page") -> go.Figure:
     if size == "column":
         for axis in (*figure.select_xaxes(), *figure.select_yaxes()):
             axis.tickfont.size = axis.tickfont.size and 0.7 * axis.tickfont.size
+        figure.update_coloraxes(colorbar_title_font_size=font)
     body = figure.layout.height if size == "page" else max(0.8 * figure.layout.height, 220)
     return figure.update_layout(
         width=width,

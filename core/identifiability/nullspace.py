@@ -3,11 +3,14 @@
 A head outputs `A @ T`. Under a causal mask each row is treated on its own prefix of `T`.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 from scipy import linalg, optimize
 
 from heedful.progress import track
 
+_MOST_KEYS = 200  # only the heaviest move, which bounds the work for a long text
 _STEP = 0.9  # of the way to a solution that has exact zeros, which softmax cannot give
 
 
@@ -25,32 +28,42 @@ def nullities(outputs: np.ndarray) -> np.ndarray:
     return np.arange(1, len(outputs) + 1) - ranks
 
 
+def _free_rows(outputs: np.ndarray, label: str) -> Iterator[tuple[int, np.ndarray]]:
+    """Each row that has a null space, with an orthonormal basis for the columns of its prefix."""
+    nullity, factors = nullities(outputs), None
+    for row in track(np.flatnonzero(nullity).tolist(), label):
+        if factors:  # far cheaper than starting afresh
+            factors = linalg.qr_insert(*factors, outputs[row], row, check_finite=False)
+        elif row + 1 - nullity[row] == outputs.shape[1]:
+            factors = linalg.qr(outputs[: row + 1], mode="economic")
+        yield row, factors[0] if factors else linalg.orth(outputs[: row + 1])
+
+
 def effective_attention(attention: np.ndarray, outputs: np.ndarray) -> np.ndarray:
     """Each row less its part in the null space. It can be negative, and is no distribution."""
     effective = attention.copy()
-    for row in track(np.flatnonzero(nullities(outputs)).tolist(), "Projecting"):
-        basis = linalg.orth(outputs[: row + 1])
+    for row, basis in _free_rows(outputs, "Projecting"):
         effective[row, : row + 1] = basis @ (basis.T @ attention[row, : row + 1])
     return effective
 
 
 def alternative_attention(attention: np.ndarray, outputs: np.ndarray) -> np.ndarray:
     """Other valid weights with the same output. Rows with no freedom stay as they are."""
-    constraints, alternative = with_ones(outputs), attention.copy()
-    for row in track(np.flatnonzero(nullities(constraints)).tolist(), "Solving"):
-        alternative[row, : row + 1] = alternative_row(attention[row, : row + 1], constraints[: row + 1])
+    alternative = attention.copy()
+    for row, basis in _free_rows(with_ones(outputs), "Solving"):
+        alternative[row, : row + 1] = _alternative_row(attention[row, : row + 1], basis)
     return alternative
 
 
-def alternative_row(weights: np.ndarray, constraints: np.ndarray) -> np.ndarray:
+def _alternative_row(weights: np.ndarray, basis: np.ndarray) -> np.ndarray:
     """Head for a corner of the valid set, where at most as many keys have weight as there are constraints.
 
     Non-negative least squares finds one far sooner than a linear programme. It takes up long columns
     first, so lengthening those of light keys steers it away from the present weights.
     """
-    basis = linalg.orth(constraints)
-    preference = (weights + 1e-4) ** -1.0
-    corner = optimize.nnls(basis.T * preference, basis.T @ weights, maxiter=50 * len(weights))[0] * preference
-    move = corner - weights
+    keys = np.argsort(-weights)[:_MOST_KEYS]
+    preference, system, move = 1 / (weights[keys] + 1e-4), basis[keys].T, np.zeros_like(weights)
+    corner = optimize.nnls(system * preference, system @ weights[keys], maxiter=50 * len(keys))[0] * preference
+    move[keys] = corner - weights[keys]
     move -= basis @ (basis.T @ move)  # rounding must not reach the output
     return np.maximum(weights + _STEP * move, 0)

@@ -19,7 +19,7 @@ from heedful.errors import InputError
 
 FORMAT_VERSION = 1
 _MANIFEST, _UTTERANCES, _LOCK, _PARTIAL = "_manifest.json", "_utterances.arrow", "_lock", "_partial"
-_FIRST_SHARD, _LARGEST_SHARD = 128, 8192  # small for an early result, large to share more prefixes
+_FIRST_SHARD, _LARGEST_SHARD = 96, 8192  # small for an early result, large to share more prefixes
 
 
 def shard_bounds(n_utterances: int) -> list[tuple[int, int]]:

@@ -18,7 +18,7 @@ from heedful.pages.widgets import resources
 from heedful.pages.widgets.text import literal, note
 from heedful.pages.widgets.working import remember
 
-_SAMPLE_SHARDS = 2  # 384 utterances
+_SAMPLE_SHARDS = 2  # 288 utterances
 _SAMPLES_KEPT = 12
 _sampled, _opened, _background = Memo(1), Memo(2), BackgroundScan()
 

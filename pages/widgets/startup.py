@@ -1,5 +1,6 @@
 """Load the libraries, the default model and the corpus once, in the background, as the server starts."""
 
+import gc
 import importlib
 import threading
 from concurrent.futures import Future
@@ -35,7 +36,9 @@ def _load() -> None:
         from heedful.core.model.loading import load_model
         from heedful.pages.widgets.library import Library
 
-        importlib.import_module("heedful.core.analysis")
+        for name in ("heedful.core.analysis", "heedful.core.figures.kinds", "transformers.models.gpt2.modeling_gpt2"):
+            importlib.import_module(name)
+        gc.freeze()  # Streamlit collects garbage after every run, and would walk all of these libraries each time
         with suppress(InputError):  # the page tries again, and shows the message
             load_model()
         _library.set_result(Library())

@@ -152,7 +152,7 @@ def choice(
 
 
 def segments(label: str, key: str, options: Iterable[Value], **more: Any) -> Value:
-    return choice(label, key, options, widget=st.segmented_control, required=True, **more)
+    return choice(label, key, options, widget=st.segmented_control, required=True, wrap=True, **more)
 
 
 def tabs(options: Mapping[str, str], **more: Any) -> str:

@@ -73,7 +73,7 @@ def test_a_full_disk_corrupts_nothing(utterances, whole, tiny, tmp_path, monkeyp
         patch.setattr("pyarrow.parquet.write_table", fill)
         with pytest.raises(InputError, match="No space left"):
             scan(utterances, tmp_path, tiny)
-    assert pd.read_parquet(tmp_path)["utterance_id"].nunique() == 128
+    assert pd.read_parquet(tmp_path)["utterance_id"].nunique() == 96
     pd.testing.assert_frame_equal(pd.read_parquet(scan(utterances, tmp_path, tiny).path), whole)
 
 
