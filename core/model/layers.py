@@ -1,6 +1,8 @@
 """Faster layers for a frozen model. All use of PyTorch's private operators is here."""
 
+import ctypes
 import math
+import platform
 from typing import Any
 
 import torch
@@ -12,6 +14,8 @@ from transformers.pytorch_utils import Conv1D
 PACKING_PAYS = torch.backends.cpu.get_cpu_capability() == "AVX512"
 _MOST_PARAMETERS = 400_000_000  # packed weights are a second copy
 _FEW_ROWS = 192
+_GAIN = 2 * math.sqrt(2 / math.pi)
+_CUBIC = 0.044715 * _GAIN
 
 
 class _PackedProduct(torch.autograd.Function):
@@ -49,20 +53,40 @@ class FrozenLinear(nn.Module):
         return nn.functional.linear(x, self.weight, self.bias)
 
 
-class SigmoidGELU(nn.Module):
+class _SigmoidGELU(torch.autograd.Function):
     """GPT-2's GELU through `(1 + tanh(u)) / 2 = sigmoid(2u)`: PyTorch's tanh takes four times as long."""
 
+    @staticmethod
+    def forward(ctx: Any, x: Tensor) -> Tensor:
+        gate = torch.addcmul(x.new_tensor(_GAIN), x, x, value=_CUBIC).mul_(x).sigmoid_()
+        if not ctx.needs_input_grad[0]:
+            return gate.mul_(x)
+        output = gate * x
+        slope = torch.addcmul(x.new_tensor(_GAIN), x, x, value=3 * _CUBIC).mul_(output)
+        ctx.slope = slope.addcmul_(slope, gate, value=-1).add_(gate)
+        return output
+
+    @staticmethod
+    def backward(ctx: Any, *grads: Tensor) -> Tensor:
+        return grads[0] * ctx.slope
+
+
+class SigmoidGELU(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
-        if x.requires_grad:
-            return nn.functional.gelu(x, approximate="tanh")
-        gain = 2 * math.sqrt(2 / math.pi)
-        return torch.addcmul(x.new_tensor(gain), x, x, value=0.044715 * gain).mul_(x).sigmoid_().mul_(x)
+        return _SigmoidGELU.apply(x)
+
+
+def _keep_freed_memory() -> None:
+    """By default glibc hands each large tensor back to the system, and page faults take a tenth of a pass."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold = -1, -3  # from malloc.h
+        ctypes.CDLL(None).mallopt(trim_threshold, 512 * 2**20)
+        ctypes.CDLL(None).mallopt(mmap_threshold, 32 * 2**20)
 
 
 def accelerate(network: nn.Module, device: torch.device) -> None:
     """Swap in faster layers that compute the same thing."""
-    # Freeing one large buffer makes glibc keep freed memory, which saves a tenth of a pass in page faults.
-    torch.empty(31_000_000, dtype=torch.uint8)
+    _keep_freed_memory()
     may_pack = (
         device.type == "cpu"
         and torch.backends.mkldnn.is_available()
