@@ -75,7 +75,11 @@ def draw_ablation() -> None:
     with bar:
         names = [f"{layer}.{head}" for layer in range(model.n_layers) for head in range(model.n_heads)]
         chosen = view.several(
-            "Ablated heads, as layer.head", "ablate", names, placeholder="None: choose some, or click the map", width=360
+            "Ablated heads, as layer.head",
+            "ablate",
+            names,
+            placeholder="None: choose some, or click the map",
+            width=360,
         )
         rank = view.switch("Rank all heads", "rank", len(analysis.ids) <= RANK_UNASKED_UP_TO)
     ablated = analyze(text, model, analysis.bos, parse_heads(",".join(chosen)))

@@ -1,11 +1,12 @@
 """Do the scores agree, and which is faithful?"""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import streamlit as st
 
 from heedful.core import faithfulness
-from heedful.core.analysis import analyze
+from heedful.core.analysis import Analysis, analyze
 from heedful.core.compare import compare, compare_predictions, without_words
 from heedful.core.faithfulness import BASELINES, TITLES
 from heedful.core.figures import maps, plots
@@ -32,41 +33,30 @@ def choose_methods(default: list[str]) -> list[str]:
         return view.several("Scores to compare", f"methods_{tab}", {name: TITLES[name] for name in SCORES}, default)
 
 
+def quick_methods(analysis: Analysis, names: Iterable[str]) -> list[str]:
+    return [name for name in names if name not in SLOW or len(analysis.ids) <= SLOW_FROM_TOKENS]
+
+
+def draw_deletion(text: str) -> None:
+    analysis = analyze(text, model)
+    methods = choose_methods(quick_methods(analysis, ["kl", "attention", "reliance", "occlusion"]))
+    table = faithfulness.deletion_table(analysis, methods, **controls.prediction(analysis))
+    table["method"] = table["method"].map(TITLES)
+    sides = {
+        "deleted": ("Deleting the top tokens", "A good ranking makes the probability fall fast (comprehensiveness)."),
+        "kept": ("Keeping only the top tokens", "A good ranking brings the probability back early (sufficiency)."),
+    }
+    for column, (side, (title, caption)) in zip(st.columns(2, gap="medium"), sides.items(), strict=True):
+        axes = f"Tokens {side} (%)", "Probability of the target"
+        with column:
+            show(plots.curves(table, "percent", side, "method", title, *axes), side, caption)
+
+
 def draw_scores(text: str) -> None:
     analysis = analyze(text, model)
-    quick = [name for name in SCORES if name not in SLOW or len(analysis.ids) <= SLOW_FROM_TOKENS]
-    methods = choose_methods(
-        quick if tab == "scores" else [name for name in ("kl", "attention", "reliance", "occlusion") if name in quick]
-    )
-    options = controls.prediction(analysis)
-    left, right = st.columns([1, 1] if tab == "deletion" else [5, 4], gap="medium")
-    if tab == "deletion":
-        curves = faithfulness.deletion_table(analysis, methods, **options)
-        curves["method"] = curves["method"].map(TITLES)
-        with left:
-            chart = plots.curves(
-                curves,
-                "percent",
-                "deleted",
-                "method",
-                "Deleting the top tokens",
-                "Tokens deleted (%)",
-                "Probability of the target",
-            )
-            show(chart, "deleted", "A good ranking makes the probability fall fast (comprehensiveness).")
-        with right:
-            chart = plots.curves(
-                curves,
-                "percent",
-                "kept",
-                "method",
-                "Keeping only the top tokens",
-                "Tokens kept (%)",
-                "Probability of the target",
-            )
-            show(chart, "kept", "A good ranking brings the probability back early (sufficiency).")
-        return
-    scores = faithfulness.score_table(analysis, methods, **options)
+    methods = choose_methods(quick_methods(analysis, SCORES))
+    scores = faithfulness.score_table(analysis, methods, **controls.prediction(analysis))
+    left, right = st.columns([5, 4], gap="medium")
     with left:
         ranks = scores.rank(pct=True).mul(100).rename(columns=TITLES).set_axis(numbered(list(scores.index))).T
         chart = replace(maps.matrix(ranks, "Every score over the text", "Percentile within the score"), table=scores)
@@ -140,7 +130,7 @@ def draw_corpus() -> None:
         "comprehensiveness": "Comprehensiveness (higher is better)",
         "sufficiency": "Sufficiency (lower is better)",
     }
-    labels = [f"{TITLES[name]}" for name in table["method"]]
+    labels = [TITLES[name] for name in table["method"]]
     chart = plots.intervals(
         table,
         labels,
@@ -171,4 +161,4 @@ if tab == "corpus":
 else:
     with above:
         text = picker.pick()
-    (draw_removal if tab == "remove" else draw_scores)(text)
+    {"scores": draw_scores, "deletion": draw_deletion, "remove": draw_removal}[tab](text)

@@ -1,5 +1,7 @@
 """Words and groups across the corpus, and the paper's claims."""
 
+from functools import partial
+
 import pandas as pd
 import streamlit as st
 
@@ -24,6 +26,10 @@ with bar:
     tab = view.tabs({"words": "Words", "groups": "Groups", "position": "Position", "claims": "The paper's claims"})
 
 
+def choose_word(words: list[str], point: list[int]) -> None:
+    view.put(word=words[int(point[0])])
+
+
 def draw_words() -> None:
     with bar:
         by = view.choice("Rank by", "by", SCORE_NAMES, width=230)
@@ -37,7 +43,7 @@ def draw_words() -> None:
         with column:
             chart = plots.intervals(table, counted(table, "word"), SCORE_NAMES, f"{name} words, with their counts")
             caption = READING if name == "Highest" else "Click a dot to list the utterances that hold its word."
-            show(chart, name.lower(), caption, lambda point, words=words: view.put(word=words[int(point[0])]))  # type: ignore[misc]
+            show(chart, name.lower(), caption, partial(choose_word, words))
     with controls.row():
         word = view.text("Utterances that hold the word", "word", ends["Highest"]["word"].iloc[0], width=260)
         found = rankings.occurrences(word)
@@ -58,6 +64,12 @@ def counted(table: pd.DataFrame, column: str) -> list[str]:
     ]
 
 
+def tag_source() -> str:
+    if "gold_tags" in rankings.utterances:
+        return " Tags are the corpus's own."
+    return f" Tags come from TextBlob's pattern tagger, which gets {ACCURACY:.0%} of web text right."
+
+
 def draw_groups() -> None:
     with bar:
         column = view.choice("Group by", "group", [*WORD_GROUPINGS, *rankings.columns], width=200)
@@ -69,13 +81,7 @@ def draw_groups() -> None:
     with left:
         table = rankings.groups(column, MOST_GROUPS)
         some = f" These are the {MOST_GROUPS} largest of {len(names):,}." if len(names) > MOST_GROUPS else ""
-        tags = (
-            ""
-            if column not in WORD_GROUPINGS
-            else " Tags are the corpus's own."
-            if "gold_tags" in rankings.utterances
-            else f" Tags come from TextBlob's pattern tagger, which gets {ACCURACY:.0%} of web text right."
-        )
+        tags = tag_source() if column in WORD_GROUPINGS else ""
         show(
             plots.intervals(table, counted(table, "group"), SCORE_NAMES, f"Scores by {column}, with word counts"),
             "groups",

@@ -13,6 +13,7 @@ from heedful.pages.widgets.working import remember
 
 _PAPER_EXAMPLES = (45, 60, 65)
 _MATCHES = 8
+_PLACES = dict.fromkeys(("span", "token", "position", "query", "remove"))  # these mean nothing in another text
 
 
 def address(utterance_id: str, text: str) -> dict[str, object]:
@@ -77,7 +78,7 @@ def pick() -> str:
         with st.container(horizontal=True, gap="xsmall"):
             for label, icon, step in (("Previous", "chevron_left", -1), ("Next", "chevron_right", 1)):
                 if len(lines) > 1:
-                    action = partial(view.put, line=(line + step) % len(lines))
+                    action = partial(view.put, line=(line + step) % len(lines), **_PLACES)
                 else:
                     action = partial(_open, 0 if number is None else number + step)
                 st.button(label, icon=f":material/{icon}:", on_click=action)
@@ -105,7 +106,7 @@ def pick() -> str:
 
 
 def typed_values(text: str) -> dict[str, object]:
-    return {"text": text, "utterance": None, "line": None}
+    return {"text": text, "utterance": None, "line": None} | _PLACES
 
 
 def _origin(row: pd.Series | None, number: int | None, total: int) -> str:
@@ -126,7 +127,7 @@ def _address_of(number: int | None) -> dict[str, object]:
     if number is None or (utterances := resources.utterances()).empty:
         return {}
     row = utterances.iloc[number % len(utterances)]
-    return address(row["utterance_id"], row["text"])
+    return address(row["utterance_id"], row["text"]) | _PLACES
 
 
 def _open(number: int) -> None:

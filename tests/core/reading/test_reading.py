@@ -98,6 +98,11 @@ def test_ways_to_align(cells, count_from, expected):
     assert conditions.steps(table, "anchor", count_from).tolist() == expected
 
 
+def test_a_text_without_its_critical_word_is_reported():
+    table = pd.DataFrame({"text_id": [0, 1], "word_position": 0, "word": ["ran", "runs"], "anchor": "ran", "kl": 1.0})
+    assert conditions.contrast(table, "kl", "anchor", "anchor").attrs["texts_left_out"] == (1,)
+
+
 def test_the_regression_recovers_a_planted_effect_and_finds_none_in_noise(tiny):
     random = np.random.default_rng(0)
     table = of(*(" ".join(reference.LINES[start : start + 10]) for start in range(0, 200, 10)), model=tiny)
