@@ -1,7 +1,6 @@
 FROM python:3.11-slim-bookworm
 
 # Chromium and these fonts render PDF exports, CJK and emoji included.
-# hadolint ignore=DL3008
 RUN apt-get update \
     && apt-get install -y --no-install-recommends chromium fonts-liberation fonts-noto-cjk fonts-noto-color-emoji \
     && rm -rf /var/lib/apt/lists/*
