@@ -16,9 +16,13 @@ class Upload(NamedTuple):
 
 def uploader(label: str, key: str, suffixes: tuple[str, ...], **more: Any) -> Upload | None:
     kept: dict[str, Upload] = st.session_state.setdefault("uploads", {})
+
+    def forget() -> None:
+        kept.pop(key, None)
+
     if key in kept:
         name = literal(kept[key].file.name[:50])
-        st.button(f"Remove {name}", key=f"remove-{key}", icon=":material/close:", on_click=lambda: kept.pop(key, None))
+        st.button(f"Remove {name}", key=f"remove-{key}", icon=":material/close:", on_click=forget)
         return kept[key]
 
     def keep() -> None:
