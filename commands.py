@@ -61,7 +61,7 @@ def _progress_bar() -> Iterator[tqdm]:
 
 def _note(message: str) -> None:
     if message:
-        tqdm.write(message, file=sys.stderr)
+        print("\r\033[K" * sys.stderr.isatty() + message, file=sys.stderr)  # over the progress bar, if one is up
 
 
 def _options(arguments: Namespace) -> dict[str, Any]:
