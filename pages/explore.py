@@ -62,8 +62,8 @@ if tab == "map":
                 f"Each row shows how one {unit} shares its attention between itself and those before it.",
             )
     with right:
-        if scores["score"].isna().all():
-            st.info(f"{score.title} needs more than one token. Type a longer text.")
+        if scores["score"].fillna(0).eq(0).all():
+            st.info(f"{score.title} finds nothing to rank here. Type a longer text, or change the options.")
         else:
             residual = (
                 f" The shares miss their total by {scores.attrs['residual']:.3f}." if "residual" in scores.attrs else ""

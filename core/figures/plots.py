@@ -89,7 +89,7 @@ def series(
         "yaxis": _titled(name),
         "showlegend": len(columns) > 1,
         "bargap": 0.2 if len(labels) < 100 else 0,
-        "height": height,
+        "height": height + 70 * (len(labels) > 40),  # room for upright, numbered labels
     }
     return Chart(title, table, traces, layout)
 
