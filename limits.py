@@ -9,5 +9,6 @@ MAX_ROWS = 2_000_000
 MAX_COLUMNS = 500
 MAX_CELLS = 20_000_000
 MAX_STIMULUS_WORDS = 1_000_000
+MAX_STIMULUS_CHARACTERS = 20_000_000
 
 MIN_TOKENS = 6  # the paper keeps utterances of more than five tokens

@@ -15,8 +15,8 @@ from heedful.core.identifiability.head import HeadIdentifiability
 from heedful.core.model.tokens import count_tokens
 from heedful.core.scores import SCORES
 from heedful.core.walkthrough import walk_through
-from heedful.data.corpus import read_upload
 from heedful.data.files import File
+from heedful.data.upload import read_upload
 
 FEATURES = {
     **{f"score {name}": lambda analysis, name=name: analysis.scores(name) for name in SCORES},

@@ -16,7 +16,6 @@ import pyarrow as pa
 from heedful import settings
 from heedful.columns import STRUCTURAL, single_values
 from heedful.data import cornell, sources
-from heedful.data.files import File
 from heedful.errors import InputError
 from heedful.limits import MIN_TOKENS
 
@@ -68,25 +67,20 @@ def load_corpus(source: str | Path, count_tokens: CountTokens, column: str | Non
     if not str(source):
         raise InputError("The corpus's name is empty.")
     if sources.is_hub_name(str(source)):
-        return _cached([source, column], lambda: _dataset(*sources.read_hub(str(source), column), count_tokens))
+        return _cached([source, column], lambda: to_dataset(*sources.read_hub(str(source), column), count_tokens))
     path = Path(source).expanduser()
     if not path.exists():
         raise InputError(f"There is no file or folder {source}.")
     stamps = [(file.resolve(), file.stat().st_size, file.stat().st_ctime_ns) for file in sources.files_at(path)]
-    return _cached([*stamps, column], lambda: _dataset(*sources.read_path(path, column), count_tokens))
-
-
-def read_upload(file: File, count_tokens: CountTokens, column: str | None = None) -> Corpus:
-    """Held in memory only, so that it goes when its visitor does."""
-    return Corpus(_dataset(*sources.read_file(file, column), count_tokens))
+    return _cached([*stamps, column], lambda: to_dataset(*sources.read_path(path, column), count_tokens))
 
 
 def load_sample(count_tokens: CountTokens) -> Corpus:
     _, table = sources.read_path(Path(__file__).with_name("sample.tsv"))
-    return Corpus(_dataset(SAMPLE_NAME, table, count_tokens))
+    return Corpus(to_dataset(SAMPLE_NAME, table, count_tokens))
 
 
-def _dataset(name: str, table: pd.DataFrame, count_tokens: CountTokens) -> datasets.Dataset:
+def to_dataset(name: str, table: pd.DataFrame, count_tokens: CountTokens) -> datasets.Dataset:
     if table.empty or not table["text"].str.len().any():
         raise InputError(f"{name} holds no text.")
     table = table.assign(n_tokens=count_tokens(table["text"].tolist()))

@@ -8,7 +8,7 @@ from pathlib import Path
 from charset_normalizer import from_bytes
 
 from heedful.errors import InputError
-from heedful.limits import MAX_FILE_BYTES, MAX_ROWS
+from heedful.limits import MAX_CELLS, MAX_COLUMNS, MAX_FILE_BYTES, MAX_ROWS, MAX_UNPACKED_UPLOAD_BYTES
 
 # In order of preference: left to its own ranking, the library reads a lone € in UTF-8 as Windows-1252.
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
@@ -19,6 +19,10 @@ class File:
     name: str
     content: bytes
     max_unpacked: int = MAX_FILE_BYTES
+
+    @classmethod
+    def uploaded(cls, name: str, content: bytes) -> "File":
+        return cls(name, content, MAX_UNPACKED_UPLOAD_BYTES)
 
     @classmethod
     def at(cls, path: str | Path) -> "File":
@@ -54,9 +58,18 @@ class File:
     def check_unpacked(self, size: int) -> None:
         if size > self.max_unpacked:
             raise InputError(
-                f"{self.name} unpacks to {size // 10**6:,} MB; the limit is {self.max_unpacked // 10**6:,} MB."
+                f"{self.name} unpacks to {size // 10**6:,} MB or more; the limit is {self.max_unpacked // 10**6:,} MB."
             )
 
     def check_rows(self, count: int) -> None:
         if count > MAX_ROWS + 1:  # one may be the header
             raise InputError(f"{self.name} has more than {MAX_ROWS:,} rows. Split it.")
+
+    def check_shape(self, length: int, width: int) -> None:
+        if width > MAX_COLUMNS:
+            raise InputError(f"{self.name} has {width:,} columns; the limit is {MAX_COLUMNS}.")
+        self.check_cells(length * width)
+
+    def check_cells(self, count: int) -> None:
+        if count > MAX_CELLS:
+            raise InputError(f"{self.name} has more than {MAX_CELLS:,} cells. Remove the columns that you do not need.")

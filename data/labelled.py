@@ -5,8 +5,9 @@ import re
 import pandas as pd
 
 from heedful.data.files import File
+from heedful.data.lookup import UnclearColumnError, find_column, text_column
 from heedful.data.sources import lines_of
-from heedful.data.tables import TABLE_SUFFIXES, UnclearColumnError, find_column, read_table, text_column
+from heedful.data.tables import TABLE_SUFFIXES, read_table
 from heedful.errors import InputError
 
 _TREC_LINE = re.compile(r"([^\s:]+):\S+\s+(.+)")
@@ -14,7 +15,7 @@ _TREC_LINE = re.compile(r"([^\s:]+):\S+\s+(.+)")
 
 def read_labelled(file: File) -> pd.DataFrame:
     """`label` and `text`. Of TREC's two labels, the coarse one."""
-    if file.suffix not in TABLE_SUFFIXES and (lines := lines_of(file)) and _TREC_LINE.fullmatch(lines[0]):
+    if file.suffix not in TABLE_SUFFIXES and (lines := lines_of(file.text())) and _TREC_LINE.fullmatch(lines[0]):
         matches = [_TREC_LINE.fullmatch(line) for line in lines]
         if None in matches:
             raise InputError(f"{file.name}: expected `LABEL:fine text` but found {lines[matches.index(None)][:60]!r}.")

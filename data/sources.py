@@ -11,7 +11,9 @@ import pandas as pd
 from heedful.columns import STRUCTURAL
 from heedful.data import cornell
 from heedful.data.files import File
-from heedful.data.tables import TABLE_SUFFIXES, as_text_table, find_column, is_plain_text, read_table, text_column
+from heedful.data.lookup import find_column, text_column
+from heedful.data.records import as_text_table
+from heedful.data.tables import TABLE_SUFFIXES, plain_text, read_table
 from heedful.data.treebank import read_treebank
 from heedful.errors import InputError
 from heedful.limits import MAX_ROWS
@@ -28,9 +30,9 @@ def read_file(file: File, column: str | None = None) -> tuple[str, pd.DataFrame]
         return _cornell(file.name, {file.name: lambda: file})
     if file.suffix == ".conllu":
         return file.name, read_treebank(file)
-    if not column and is_plain_text(file):
-        return file.name, _utterances(pd.DataFrame({"text": lines_of(file)}, dtype=str), "text")
-    return file.name, _utterances(read_table(file), column)
+    if not column and (text := plain_text(file)) is not None:
+        return file.name, as_utterances(pd.DataFrame({"text": lines_of(text)}, dtype=str), "text")
+    return file.name, as_utterances(read_table(file), column)
 
 
 def read_path(path: Path, column: str | None = None) -> tuple[str, pd.DataFrame]:
@@ -70,11 +72,11 @@ def read_hub(source: str, column: str | None = None) -> tuple[str, pd.DataFrame]
         ) from error
     if len(table) > MAX_ROWS:
         raise InputError(f"{source} has more than {MAX_ROWS:,} rows. Save a part of it as Parquet.")
-    return source, _utterances(table.reset_index(drop=True), column)
+    return source, as_utterances(table.reset_index(drop=True), column)
 
 
-def lines_of(file: File) -> list[str]:
-    return [line.strip() for line in file.text().split("\n") if line.strip()]
+def lines_of(text: str) -> list[str]:
+    return [line.strip() for line in text.split("\n") if line.strip()]
 
 
 def is_cornell(file: File) -> bool:
@@ -99,7 +101,7 @@ def _unzipped(file: File) -> cornell.Folder:
     return {PurePosixPath(path).name: partial(member, path) for path in archive.namelist()}
 
 
-def _utterances(table: pd.DataFrame, column: str | None) -> pd.DataFrame:
+def as_utterances(table: pd.DataFrame, column: str | None) -> pd.DataFrame:
     column = text_column(table, column)
     own_id = find_column(table, ["utterance_id", "id", "line_id", "sent_id", "sentence_id"])
     ids = table[own_id].str.strip() if own_id else None

@@ -2,19 +2,12 @@
 
 import pandas as pd
 
-from heedful.data.delimited import TEXT_COLUMNS
 from heedful.data.files import File
-from heedful.data.tables import (
-    UnclearColumnError,
-    find_column,
-    is_plain_text,
-    named_column,
-    numbers,
-    read_table,
-    text_column,
-)
+from heedful.data.header import TEXT_COLUMNS
+from heedful.data.lookup import UnclearColumnError, find_column, named_column, numbers, text_column
+from heedful.data.tables import plain_text, read_table
 from heedful.errors import InputError
-from heedful.limits import MAX_STIMULUS_WORDS
+from heedful.limits import MAX_FILE_BYTES, MAX_STIMULUS_CHARACTERS, MAX_STIMULUS_WORDS
 
 ADDED_COLUMNS = ("text_id", "word_position", "word")
 CONDITION_COLUMNS = ("condition", "cond", "ambiguity")
@@ -29,22 +22,42 @@ def read_stimuli(file: File, group_by: str | None = None, column: str | None = N
 
     `group_by` names the columns, separated by commas, that tell a table of words into texts.
     """
-    if is_plain_text(file):
-        return from_sentences(pd.DataFrame({"text": [file.text()]}), "text").drop(columns="text")
+    if (text := plain_text(file)) is not None:
+        return from_text(text)
     table = read_table(file)
     if not column and (word := find_column(table, ["word"])):
         words = _from_words(table, word, group_by)
         # Beside sentences, a lone word for each is a target or a probe, not the text.
         if words["word_position"].any() or not find_column(table, TEXT_COLUMNS):
             return words
-    return from_sentences(table, text_column(table, column))
+    return from_sentences(table, text_column(table, column), file.max_unpacked)
 
 
-def from_sentences(table: pd.DataFrame, column: str) -> pd.DataFrame:
-    words = table[column].map(str.split)
-    _check_size(int(words.map(len).sum()))
+def from_text(text: str) -> pd.DataFrame:
+    return _word_rows(pd.DataFrame(index=[0]), _split(pd.Series([text], dtype=object)))
+
+
+def from_sentences(table: pd.DataFrame, column: str, max_bytes: int = MAX_FILE_BYTES) -> pd.DataFrame:
+    words = _split(table[column])
     if (empty := words.map(len) == 0).any():
         raise InputError(f"Row {empty.argmax() + 1} below the header has no text in column {column!r}.")
+    row_sizes = sum(table[name].astype(str).str.len() for name in table)
+    if (size := int(words.map(len).dot(row_sizes))) > max_bytes:
+        raise InputError(
+            f"Each word's row repeats its whole text, which would take {size // 10**6:,} MB; the limit is "
+            f"{max_bytes // 10**6:,} MB. Save long texts with a word on each row, or as .txt."
+        )
+    return _word_rows(table, words)
+
+
+def _split(texts: pd.Series) -> pd.Series:
+    _check_characters(texts)
+    words = texts.map(str.split)
+    _check_words(int(words.map(len).sum()))
+    return words
+
+
+def _word_rows(table: pd.DataFrame, words: pd.Series) -> pd.DataFrame:
     exploded = words.explode()
     return _with(table.loc[exploded.index], exploded.index, exploded.groupby(level=0).cumcount(), exploded)
 
@@ -69,7 +82,8 @@ def items(stimuli: pd.DataFrame) -> pd.Series:
 
 
 def _from_words(table: pd.DataFrame, word: str, group_by: str | None) -> pd.DataFrame:
-    _check_size(len(table))
+    _check_characters(table[word])
+    _check_words(len(table))
     words = table[word].str.strip()
     if (bad := (words == "") | words.str.contains("\n")).any():
         raise InputError(f"Row {bad.argmax() + 1} below the header has no word, or a word with a line break.")
@@ -104,7 +118,14 @@ def _with(table: pd.DataFrame, *added: pd.Series | pd.Index) -> pd.DataFrame:
     return table.assign(**{name: values.tolist() for name, values in zip(ADDED_COLUMNS, added, strict=True)})
 
 
-def _check_size(n_words: int) -> None:
+def _check_characters(texts: pd.Series) -> None:
+    if (size := int(texts.str.len().sum())) > MAX_STIMULUS_CHARACTERS:
+        raise InputError(
+            f"The stimuli have {size:,} characters; the limit is {MAX_STIMULUS_CHARACTERS:,}. Split the file."
+        )
+
+
+def _check_words(n_words: int) -> None:
     if not n_words:
         raise InputError("The stimuli hold no words.")
     if n_words > MAX_STIMULUS_WORDS:

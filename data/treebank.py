@@ -1,5 +1,6 @@
 """CoNLL-U sentences with their gold part-of-speech tags."""
 
+import io
 import json
 
 import conllu
@@ -12,7 +13,7 @@ from heedful.errors import InputError
 def read_treebank(file: File) -> pd.DataFrame:
     """`gold_tags` is JSON: the offset and UPOS tag of each written word."""
     try:
-        sentences = conllu.parse(file.text())
+        sentences = conllu.parse_incr(io.StringIO(file.text()))
         return pd.DataFrame([_row(index, sentence) for index, sentence in enumerate(sentences) if sentence], dtype=str)
     except (conllu.exceptions.ParseException, KeyError) as error:
         raise InputError(f"{file.name} is not valid CoNLL-U: {error}") from error

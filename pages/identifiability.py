@@ -10,7 +10,8 @@ from heedful.core.identifiability import experiment
 from heedful.core.identifiability.head import HeadIdentifiability, kl_under_alternative
 from heedful.core.model.tokens import tokenize
 from heedful.data.labelled import read_labelled
-from heedful.data.tables import TABLE_SUFFIXES, named_column, numbers, read_table
+from heedful.data.lookup import named_column, numbers
+from heedful.data.tables import TABLE_SUFFIXES, read_table
 from heedful.pages.widgets import controls, picker, resources, view
 from heedful.pages.widgets.figure import show, table_downloads
 from heedful.pages.widgets.text import heading, note

@@ -8,7 +8,7 @@ from heedful.core.figures import maps, plots
 from heedful.core.figures.theme import numbered
 from heedful.core.reading import conditions, predictors
 from heedful.data import stimuli as reader
-from heedful.data.tables import find_column
+from heedful.data.lookup import find_column
 from heedful.pages.widgets import controls, resources, view
 from heedful.pages.widgets.figure import show, table_downloads
 from heedful.pages.widgets.stimuli import choose_stimuli

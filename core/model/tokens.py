@@ -2,9 +2,9 @@
 
 import functools
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise
 
 import regex
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
@@ -12,6 +12,7 @@ from tokenizers import Tokenizer
 
 from heedful.core.model.catalog import HUB_NAMES
 from heedful.errors import InputError
+from heedful.limits import MAX_TEXT_CHARACTERS
 
 START_LABEL = "⟨start⟩"
 
@@ -20,6 +21,8 @@ _WORD = regex.compile(r"\w+(?:(?:['’]|(?<=\d)[.,:](?=\d))\w+)*|\X")
 _VISIBLE = str.maketrans({"\n": "↵", "\r": "␍", "\t": "⇥"})
 _BLANK = regex.compile(r"\s")
 _CONTROL = regex.compile(r"\p{Cc}")
+_BEFORE_A_WORD = regex.compile(r" \w")
+_PIECE_CHARACTERS, _PIECES_AT_ONCE = 2000, 1000
 
 
 def label(piece: str) -> str:
@@ -106,8 +109,20 @@ def _gpt2_tokenizer() -> Tokenizer:
 
 def count_tokens(texts: Sequence[str]) -> list[int]:
     """Lengths by GPT-2's tokenizer whatever the model, so that utterance numbers never change."""
-    counts: list[int] = []
-    for start in range(0, len(texts), 5000):
-        batch = _gpt2_tokenizer().encode_batch_fast(texts[start : start + 5000], add_special_tokens=False)
-        counts += map(len, batch)
+    counts = [0] * len(texts)
+    pieces = ((index, piece) for index, text in enumerate(texts) for piece in _pieces(text))
+    while batch := list(islice(pieces, _PIECES_AT_ONCE)):
+        encodings = _gpt2_tokenizer().encode_batch_fast([piece for _, piece in batch], add_special_tokens=False)
+        for (index, _), encoding in zip(batch, encodings, strict=True):
+            counts[index] += len(encoding)
     return counts
+
+
+def _pieces(text: str) -> Iterator[str]:
+    """Tokenizing takes a hundred times a text's size, so a long one is cut where GPT-2 begins a token anyway."""
+    start = 0
+    while start < len(text):
+        cut = _BEFORE_A_WORD.search(text, start + _PIECE_CHARACTERS, start + MAX_TEXT_CHARACTERS)
+        stop = cut.start() if cut else start + MAX_TEXT_CHARACTERS
+        yield text[start:stop]
+        start = stop

@@ -15,6 +15,7 @@ from heedful.core.sampling import SEED, shuffled
 from heedful.core.scan.folder import FORMAT_VERSION, ScanFolder, shard_bounds
 from heedful.core.scan.shard import score_shard
 from heedful.errors import InputError
+from heedful.limits import MAX_TEXT_CHARACTERS
 from heedful.progress import track
 
 
@@ -63,7 +64,7 @@ def _create(folder: ScanFolder, model: Model, chosen: pd.DataFrame, manifest: di
     def fits(text: str) -> bool:
         if len(text.encode()) <= model.context:  # a token is at least a byte
             return bool(text.strip())
-        return len(tokenize(model.tokenizer, text).ids) <= model.context
+        return len(text) <= MAX_TEXT_CHARACTERS and len(tokenize(model.tokenizer, text).ids) <= model.context
 
     kept = np.array([fits(text) for text in chosen["text"]], dtype=bool)
     if not kept.any():

@@ -9,10 +9,9 @@ from heedful.core.model.catalog import DEFAULT_MODEL, offered
 from heedful.core.model.loading import is_loaded, load_model
 from heedful.core.model.network import Model
 from heedful.core.model.tokens import count_tokens
-from heedful.data.corpus import Corpus, read_upload
-from heedful.data.files import File
-from heedful.data.sources import CORPUS_SUFFIXES, is_cornell
-from heedful.data.tables import TABLE_SUFFIXES, UnclearColumnError, read_table, text_column
+from heedful.data.corpus import Corpus
+from heedful.data.sources import CORPUS_SUFFIXES
+from heedful.data.upload import read_upload
 from heedful.errors import InputError
 from heedful.limits import MAX_TOKENS, MIN_TOKENS
 from heedful.pages.widgets import startup, view
@@ -88,30 +87,22 @@ def draw_choosers(tools: Any, notices: Any) -> None:
             note(f"Showing the built-in sample of model-written lines. {startup.library().problem}")
 
 
-def _columns(file: File) -> tuple[list[str], str | None]:
-    """A table's columns, and the one that holds its text if that is clear."""
-    if file.suffix not in TABLE_SUFFIXES or is_cornell(file):
-        return [], None
-    table = read_table(file)
-    try:
-        return list(table), text_column(table)
-    except UnclearColumnError:
-        return list(table), None
-
-
 def _read(sent: Upload, menu: Any) -> Corpus | None:
-    columns, guess = remember("upload columns", sent.id, lambda: _columns(sent.file))
     chosen: dict[str, str] = st.session_state.setdefault("text columns", {})
-    column = chosen.get(sent.id, guess)
-    if columns:
-        key, question = f"column-{sent.id}-{column}", f"Which column of {literal(sent.file.name)} holds the text?"
-        index, place = (columns.index(column), menu) if column else (None, st)
-        place.selectbox(
-            question, columns, index, key=key, on_change=lambda: chosen.update({sent.id: st.session_state[key]})
+    named = chosen.get(sent.id)
+    read = remember("upload", (sent.id, named), lambda: read_upload(sent.file, count_tokens, named))
+    if columns := read.columns:
+        key = f"column-{sent.id}-{read.column}"
+        (menu if read.corpus else st).selectbox(
+            f"Which column of {literal(sent.file.name)} holds the text?",
+            columns,
+            columns.index(read.column) if read.column else None,
+            key=key,
+            on_change=lambda: chosen.update({sent.id: st.session_state[key]}),
         )
-        if column is None:
-            return None
-    return remember("upload", (sent.id, column), lambda: read_upload(sent.file, count_tokens, column))
+    if read.problem:
+        st.error(literal(read.problem))
+    return read.corpus
 
 
 @st.fragment(run_every=1)

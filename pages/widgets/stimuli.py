@@ -5,8 +5,9 @@ from collections.abc import Hashable
 import pandas as pd
 import streamlit as st
 
-from heedful.data.stimuli import from_sentences, read_stimuli
-from heedful.data.tables import TABLE_SUFFIXES, UnclearColumnError
+from heedful.data.lookup import UnclearColumnError
+from heedful.data.stimuli import from_sentences, from_text, read_stimuli
+from heedful.data.tables import TABLE_SUFFIXES
 from heedful.errors import InputError
 from heedful.pages.widgets import picker, view
 from heedful.pages.widgets.uploads import uploader
@@ -30,7 +31,7 @@ def choose_stimuli() -> tuple[Hashable, pd.DataFrame]:
         ):
             return "pair", from_sentences(pd.DataFrame(_GARDEN_PATH), "sentence")
         text = picker.current_text()
-        return (text,), from_sentences(pd.DataFrame({"text": [text]}), "text").drop(columns="text")
+        return (text,), from_text(text)
     file_id, file = sent
     with st.popover("Columns", icon=":material/view_column:"):
         hint = "For a table with a word on each row."

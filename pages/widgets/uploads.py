@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import streamlit as st
 
 from heedful.data.files import File
-from heedful.limits import MAX_UNPACKED_UPLOAD_BYTES, MAX_UPLOAD_MB
+from heedful.limits import MAX_UPLOAD_MB
 from heedful.pages.widgets.text import literal
 
 
@@ -27,7 +27,7 @@ def uploader(label: str, key: str, suffixes: tuple[str, ...], **more: Any) -> Up
 
     def keep() -> None:
         if sent := st.session_state[key]:
-            kept[key] = Upload(sent.file_id, File(sent.name, sent.getvalue(), MAX_UNPACKED_UPLOAD_BYTES))
+            kept[key] = Upload(sent.file_id, File.uploaded(sent.name, sent.getvalue()))
 
     st.file_uploader(label, list(suffixes), key=key, max_upload_size=MAX_UPLOAD_MB, on_change=keep, **more)
     return None

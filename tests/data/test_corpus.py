@@ -5,9 +5,10 @@ import datasets
 import pytest
 
 from heedful.core.model.tokens import count_tokens
-from heedful.data.corpus import load_corpus, read_upload
+from heedful.data.corpus import load_corpus
 from heedful.data.files import File
 from heedful.data.search import search
+from heedful.data.upload import read_upload
 from heedful.errors import InputError
 
 RAW = {
@@ -111,7 +112,7 @@ def test_an_upload_keeps_its_ids_and_columns_and_is_never_written_to_disk(tmp_pa
     monkeypatch.setenv("HEEDFUL_CACHE", str(tmp_path))
     corpus = read_upload(
         File("mine.csv", b"ID,Sentence,speaker,score\n007,<b>Kept</b> as typed,A,1\nNA,null,B,2\n"), count_tokens
-    )
+    ).corpus
     assert corpus.table[["utterance_id", "text"]].to_numpy().tolist() == [
         ["007", "<b>Kept</b> as typed"],
         ["NA", "null"],

@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 
 from heedful.data.files import File
 from heedful.data.labelled import read_labelled
+from heedful.data.lookup import UnclearColumnError, numbers, text_column
 from heedful.data.stimuli import read_stimuli
-from heedful.data.tables import UnclearColumnError, numbers, read_table, text_column
+from heedful.data.tables import read_table
 from heedful.errors import InputError
 
 PIECES = ["NA", "null", "007", ",", ";", '"', "é", "’", "€", "the", "cat", " ", "\n", "=1+1", "Zoë", "…"]
@@ -53,6 +54,12 @@ def test_other_formats_keep_cells_as_text(tmp_path, suffix):
     else:
         table.to_parquet(path) if suffix == "parquet" else table.to_json(path, orient="records", lines=True)
     assert read_table(File.at(path)).to_dict("list") == table.astype(str).to_dict("list")
+
+
+def test_parquet_columns_may_hold_lists_and_records(tmp_path):
+    columns = {"text": ["Hi"], "genre": [["drama", "war"]], "film": [{"year": 1999, "title": "A"}]}
+    pd.DataFrame(columns).to_parquet(tmp_path / "t.parquet")
+    assert read_table(File.at(tmp_path / "t.parquet")).loc[0, ["text", "genre"]].tolist() == ["Hi", "drama, war"]
 
 
 def test_stray_quotes_in_a_tsv_swallow_no_rows():
@@ -127,7 +134,7 @@ def test_files_that_unpack_past_the_limit_are_refused():
         writing.writestr("sheet.xml", b"0" * 3_000_000)
     pd.DataFrame({"text": ["x" * 3000] * 1000}).to_parquet(parquet)
     for name, content in (("a.xlsx", archive), ("a.parquet", parquet)):
-        with pytest.raises(InputError, match="unpacks to 3 MB; the limit is 1 MB"):
+        with pytest.raises(InputError, match="unpacks to 3 MB or more; the limit is 1 MB"):
             read_table(File(name, content.getvalue(), 1_000_000))
 
 

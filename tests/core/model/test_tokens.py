@@ -1,4 +1,5 @@
 import pytest
+import reference
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -52,3 +53,9 @@ def test_the_special_token_typed_is_ordinary_text(gpt2):
 def test_invalid_unicode_is_refused(gpt2):
     with pytest.raises(InputError, match="Character 2"):
         tokenize(gpt2.tokenizer, "a\udce9")
+
+
+@given(st.lists(st.sampled_from(["the", " ", "  ", "\n", "'s", "é", "大", "12", "..."]), min_size=1, max_size=12))
+def test_a_long_text_counted_in_pieces_has_its_exact_length(parts):
+    text = "".join(parts) * 700
+    assert count_tokens(["", text]) == [0, len(reference.encode(text))]

@@ -1,0 +1,39 @@
+"""Tell a table's header from a title above it and from the data below."""
+
+from collections import Counter
+
+TEXT_COLUMNS = ("text", "utterance", "sentence", "stimulus", "question", "dialogue", "content", "message", "line")
+_KNOWN_COLUMNS = {*TEXT_COLUMNS, "word"}
+_TITLE_ROWS = 20
+
+Rows = list[list[str]]
+
+
+def normal_name(name: str) -> str:
+    return "_".join(name.lower().split())
+
+
+def header_index(rows: Rows) -> int:
+    """The first row that is more than a title."""
+    top = [[cell.strip() for cell in row if cell.strip()] for row in rows[:_TITLE_ROWS]] or [[]]
+    widths = Counter(len(row) for row in top if row)
+    usual = max(widths, key=lambda width: (widths[width], width), default=0)
+    first, *later = [index for index, row in enumerate(top) if 2 * len(row) > usual] or [0]
+    # A title that holds the delimiter is as wide as a header, so look just below for known names.
+    for index in later[:3] if not is_named(top[first]) else ():
+        is_title = len(top[first]) < len(top[index]) or " " in "".join(top[first])
+        if is_title and is_named(top[index]) and not any(cell.isdecimal() or is_sentence(cell) for cell in top[index]):
+            return index
+    return first
+
+
+def is_sentence(cell: str) -> bool:
+    return len(cell.split()) > 5 or (" " in cell.strip() and cell.rstrip().endswith((".", "?", "!")))
+
+
+def is_named(row: list[str]) -> bool:
+    return bool(_KNOWN_COLUMNS.intersection(map(normal_name, row)))
+
+
+def is_header(row: list[str]) -> bool:
+    return is_named(row) or not any(map(is_sentence, row))
