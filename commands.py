@@ -1,67 +1,28 @@
-"""What each command calls and prints. Each imports what it alone needs."""
+"""What each command calls. Each imports what it alone needs."""
 
-import io
 import os
-import sys
-import time
 from argparse import Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from tqdm import tqdm
 
 from heedful.core.scores.options import Options
-from heedful.core.tabular import describe, to_text
+from heedful.core.tabular import to_text
 from heedful.data.files import File
 from heedful.errors import InputError
-from heedful.progress import listening
+from heedful.terminal import note, print_table, progress_bar, use_utf8
 
 _FIGURE_DEFAULTS = {"method": "kl", "unit": "token", "hide_first": False}
 
 
 def run(arguments: Namespace) -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")
-    with _progress_bar() as bar:
-        arguments.bar = bar
+    use_utf8()
+    with progress_bar() as arguments.bar:
         table = _COMMANDS[arguments.command](arguments)
-    if table is None:
-        return
-    if arguments.format != "table":
-        sys.stdout.write(to_text(table, arguments.format))
-    else:
-        shown = table.astype(dict.fromkeys(table.select_dtypes("Int64"), "string")).fillna(
-            dict.fromkeys(table.select_dtypes("Int64"), "-")
-        )
-        print(shown.to_string(index=False, float_format="{:.4f}".format, na_rep="-") if len(table) else "No rows.")
-        _note(describe(table.attrs))
-
-
-@contextmanager
-def _progress_bar() -> Iterator[tqdm]:
-    """Shown after two seconds of work; in a log, a line every half minute."""
-    interval = 0.2 if sys.stderr.isatty() else 30
-    layout = "{desc} {percentage:3.0f}% |{bar:20}| {elapsed} gone, {remaining} left"
-    with tqdm(total=1, bar_format=layout, delay=2, mininterval=interval, miniters=0, smoothing=0, leave=False) as bar:
-
-        def show(share: float, label: str) -> None:
-            if label != bar.desc:
-                bar.set_description_str(label, refresh=False)
-                bar.n, bar.last_print_n = 0, 0
-                bar.start_t = bar.last_print_t = time.time()
-            bar.update(share * bar.total - bar.n)
-
-        with listening(show):
-            yield bar
-
-
-def _note(message: str) -> None:
-    if message:
-        print("\r\033[K" * sys.stderr.isatty() + message, file=sys.stderr)  # over the progress bar, if one is up
+    if table is not None:
+        print_table(table, arguments.format)
 
 
 def _options(arguments: Namespace) -> dict[str, Any]:
@@ -85,12 +46,9 @@ def _utterances(source: str, arguments: Namespace) -> tuple[str, pd.DataFrame]:
     corpus = load_corpus(source, count_tokens, arguments.text_column)
     kept = corpus.utterances(arguments.min_tokens)
     if left_out := len(corpus.table) - len(kept):
-        reason = (
-            "are empty"
-            if arguments.min_tokens == 1
-            else f"have fewer than {arguments.min_tokens} tokens (--min-tokens)"
-        )
-        _note(f"Left out {left_out:,} of {len(corpus.table):,} utterances that {reason}.")
+        least = arguments.min_tokens
+        reason = "are empty" if least == 1 else f"have fewer than {least} tokens (--min-tokens)"
+        note(f"Left out {left_out:,} of {len(corpus.table):,} utterances that {reason}.")
     return corpus.name, kept
 
 
@@ -112,7 +70,7 @@ def score(arguments: Namespace) -> pd.DataFrame:
         raise InputError("Give either a text or --file.")
     if arguments.file is None:
         if os.path.isfile(arguments.text):  # noqa: PTH113 (Path raises for a long text)
-            _note("That is also a file's name. To score what is in it, use --file.")
+            note("That is also a file's name. To score what is in it, use --file.")
         return _analysis(arguments).scores(arguments.method, arguments.unit, **_options(arguments))
     _, utterances = _utterances(arguments.file, arguments)
     from heedful.core.corpus_scores import score_utterances
@@ -142,9 +100,9 @@ def scan(arguments: Namespace) -> None:
     arguments.bar.bar_format += ", {rate_noinv_fmt}"
     run.scan(utterances, folder.path, arguments.model, arguments.limit, name, arguments.min_tokens, arguments.ray)
     manifest = folder.manifest()
-    _note(f"Scanned {manifest['utterances']:,} utterances into {folder.path}.")
+    note(f"Scanned {manifest['utterances']:,} utterances into {folder.path}.")
     if manifest["skipped"]:
-        _note(f"Skipped {len(manifest['skipped']):,} that are too long for the model; _manifest.json lists them.")
+        note(f"Skipped {len(manifest['skipped']):,} that are too long for the model; _manifest.json lists them.")
 
 
 def rank(arguments: Namespace) -> pd.DataFrame:
@@ -152,7 +110,7 @@ def rank(arguments: Namespace) -> pd.DataFrame:
 
     rankings = Rankings(arguments.folder)
     if rankings.n_utterances < rankings.manifest["utterances"]:
-        _note(f"The scan is unfinished: {rankings.n_utterances:,} of {rankings.manifest['utterances']:,} utterances.")
+        note(f"The scan is unfinished: {rankings.n_utterances:,} of {rankings.manifest['utterances']:,} utterances.")
     top = arguments.top or (25 if arguments.format == "table" else None)
     if arguments.claims:
         return rankings.claims()
@@ -166,7 +124,7 @@ def finetune(arguments: Namespace) -> None:
     texts = _sample(arguments)
     from heedful.core.finetune import finetune
 
-    record = finetune(texts, arguments.output, arguments.model, arguments.epochs, _note)
+    record = finetune(texts, arguments.output, arguments.model, arguments.epochs, note)
     print(
         f"Perplexity on {record['held_out_utterances']:,} held-out utterances: "
         f"{record['perplexity_before']:.1f} before, "
@@ -179,7 +137,7 @@ def evaluate(arguments: Namespace) -> pd.DataFrame:
     from heedful.core import faithfulness
 
     table = faithfulness.evaluate(texts, arguments.model, arguments.methods)
-    _note(faithfulness.summarize(table))
+    note(faithfulness.summarize(table))
     return table
 
 
@@ -203,8 +161,8 @@ def predictors(arguments: Namespace) -> None:
     from heedful.core.reading import predictors
 
     path.write_bytes(to_text(predictors.predictors(stimuli, arguments.model), form).encode())
-    _note(predictors.missing_note(load_model(arguments.model)))
-    _note(f"Wrote {len(stimuli):,} words in {stimuli['text_id'].nunique():,} texts to {path}.")
+    note(predictors.missing_note(load_model(arguments.model)))
+    note(f"Wrote {len(stimuli):,} words in {stimuli['text_id'].nunique():,} texts to {path}.")
 
 
 def regress(arguments: Namespace) -> pd.DataFrame:
@@ -214,7 +172,7 @@ def regress(arguments: Namespace) -> pd.DataFrame:
     times = reading_times(stimuli, arguments.rt)
     from heedful.core.reading import predictors, regression
 
-    _note(regression.shift_warning(stimuli, times))
+    note(regression.shift_warning(stimuli, times))
     table = predictors.predictors(stimuli, arguments.model)
     return regression.regress(table, times, items(stimuli), not arguments.no_token_control)
 

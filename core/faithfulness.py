@@ -168,22 +168,19 @@ def summarize(table: pd.DataFrame) -> str:
     if len(rivals):
         sentences.append(f"{TITLES[rivals.idxmax()]} agrees best with occlusion ({rivals.max():.2f}).")
     for baseline in BASELINES if "kl" in rows.index else ():
-        ours, theirs = rows.loc["kl"], rows.loc[baseline]
-        for measure, sign in (
-            ("occlusion_correlation", "agreement with occlusion"),
-            ("comprehensiveness", "comprehensiveness"),
-        ):
-            apart = (
-                ours[f"{measure}_low"] > theirs[f"{measure}_high"] or ours[f"{measure}_high"] < theirs[f"{measure}_low"]
+        for measure, name in (("occlusion_correlation", "agreement with occlusion"), ("comprehensiveness",) * 2):
+            ours, theirs = (
+                rows.loc[method, [f"{measure}_low", measure, f"{measure}_high"]] for method in ("kl", baseline)
             )
-            if apart or measure == "occlusion_correlation":
-                verb = (
-                    ("beats" if ours[measure] > theirs[measure] else "loses to")
-                    if apart
-                    else "cannot be told apart from"
-                )
+            verb = _verdict(ours.tolist(), theirs.tolist())
+            if verb or measure == "occlusion_correlation":
                 sentences.append(
-                    f"On {sign}, the paper's KL {verb} “{TITLES[baseline].lower()}” "
+                    f"On {name}, the paper's KL {verb or 'cannot be told apart from'} “{TITLES[baseline].lower()}” "
                     f"({ours[measure]:.2f} against {theirs[measure]:.2f})."
                 )
     return " ".join(sentences)
+
+
+def _verdict(ours: list[float], theirs: list[float]) -> str:
+    """From the low bound, mean and high bound of each. Empty where the intervals overlap."""
+    return "beats" if ours[0] > theirs[-1] else "loses to" if ours[-1] < theirs[0] else ""

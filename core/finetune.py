@@ -18,6 +18,7 @@ from transformers import (
     PrinterCallback,
     ProgressCallback,
     Trainer,
+    TrainerCallback,
     TrainingArguments,
 )
 
@@ -26,6 +27,7 @@ from heedful.core.model.catalog import DEFAULT_MODEL
 from heedful.core.model.loading import choose_device, load_model
 from heedful.core.model.tokens import tokenize
 from heedful.errors import InputError
+from heedful.progress import track
 
 RECORD, _LOCK, _PARTIAL = "heedful-finetune.json", ".lock", ".partial"
 _BATCH, _LONGEST, _SAVE_EVERY = 16, 128, 50
@@ -144,6 +146,14 @@ def _is_json(path: Path) -> bool:
     return path.read_text().rstrip().endswith("\n}")
 
 
-class _Progress(ProgressCallback):
-    def on_log(self, *_args: Any, **_kwargs: Any) -> None:
-        """The bar alone, so that standard output holds only the result."""
+class _Progress(TrainerCallback):
+    """Reports steps as all long work does, in place of the Trainer's own bar."""
+
+    def on_train_begin(self, _args: Any, state: Any, *_: Any, **__: Any) -> None:  # type: ignore[override]
+        self.steps = track(range(state.global_step, state.max_steps), "Training")
+
+    def on_step_begin(self, *_: Any, **__: Any) -> None:
+        next(self.steps, None)
+
+    def on_train_end(self, *_: Any, **__: Any) -> None:
+        next(self.steps, None)

@@ -9,7 +9,7 @@ from heedful.data.tables import plain_text, read_table
 from heedful.errors import InputError
 from heedful.limits import MAX_FILE_BYTES, MAX_STIMULUS_CHARACTERS, MAX_STIMULUS_WORDS
 
-ADDED_COLUMNS = ("text_id", "word_position", "word")
+_ADDED_COLUMNS = ("text_id", "word_position", "word")
 CONDITION_COLUMNS = ("condition", "cond", "ambiguity")
 _ZONE_COLUMNS = ("zone", "word_position", "word_number", "position")
 _READER_COLUMNS = ("subject", "subj", "participant", "reader", "workerid")
@@ -23,7 +23,7 @@ def read_stimuli(file: File, group_by: str | None = None, column: str | None = N
     `group_by` names the columns, separated by commas, that tell a table of words into texts.
     """
     if (text := plain_text(file)) is not None:
-        return from_text(text)
+        return from_texts([text])
     table = read_table(file)
     if not column and (word := find_column(table, ["word"])):
         words = _from_words(table, word, group_by)
@@ -33,8 +33,8 @@ def read_stimuli(file: File, group_by: str | None = None, column: str | None = N
     return from_sentences(table, text_column(table, column), file.max_unpacked)
 
 
-def from_text(text: str) -> pd.DataFrame:
-    return _word_rows(pd.DataFrame(index=[0]), _split(pd.Series([text], dtype=object)))
+def from_texts(texts: list[str]) -> pd.DataFrame:
+    return _word_rows(pd.DataFrame(index=range(len(texts))), _split(pd.Series(texts, dtype=object)))
 
 
 def from_sentences(table: pd.DataFrame, column: str, max_bytes: int = MAX_FILE_BYTES) -> pd.DataFrame:
@@ -62,12 +62,16 @@ def _word_rows(table: pd.DataFrame, words: pd.Series) -> pd.DataFrame:
     return _with(table.loc[exploded.index], exploded.index, exploded.groupby(level=0).cumcount(), exploded)
 
 
+def own_columns(stimuli: pd.DataFrame) -> list[str]:
+    return [name for name in stimuli if name not in _ADDED_COLUMNS]
+
+
 def reading_times(stimuli: pd.DataFrame, column: str | None = None) -> pd.Series:
     found = named_column(stimuli, column) if column else time_column(stimuli)
     if found is None:
         raise UnclearColumnError(
             "It is unclear which column holds reading times: name it (--rt).",
-            stimuli.columns.difference(ADDED_COLUMNS, sort=False),
+            own_columns(stimuli),
         )
     return numbers(stimuli[found].astype(str))
 
@@ -114,8 +118,8 @@ def _from_words(table: pd.DataFrame, word: str, group_by: str | None) -> pd.Data
 
 
 def _with(table: pd.DataFrame, *added: pd.Series | pd.Index) -> pd.DataFrame:
-    table = table.rename(columns={name: f"source_{name}" for name in ADDED_COLUMNS}).reset_index(drop=True)
-    return table.assign(**{name: values.tolist() for name, values in zip(ADDED_COLUMNS, added, strict=True)})
+    table = table.rename(columns={name: f"source_{name}" for name in _ADDED_COLUMNS}).reset_index(drop=True)
+    return table.assign(**{name: values.tolist() for name, values in zip(_ADDED_COLUMNS, added, strict=True)})
 
 
 def _check_characters(texts: pd.Series) -> None:

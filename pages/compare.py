@@ -56,25 +56,19 @@ if SCORES[method].has_target:  # both sides must explain the same prediction
         options["continuation"] = controls.continuation("Continuation", "continuation", "Likeliest") or likeliest
         note(f"Both explain “{a.target_label(Options(continuation=options['continuation']))}”.")
 
-result, title = compare(a, b, method, layer, head, **options), SCORES[method].title
+result, score = compare(a, b, method, layer, head, **options), SCORES[method]
 labels = numbered(list(result.scores.index))
 left, right = st.columns([3, 2], gap="medium")
 with left:
+    sides = dict(zip(("score_a", "score_b"), names, strict=True))
     chart = plots.series(
-        result.scores,
-        labels,
-        dict(zip(("score_a", "score_b"), names, strict=True)),
-        f"{title} by word",
-        title,
-        height=260,
+        result.scores, labels, sides, f"{score.title} by word", score.with_unit(score.title), height=260
     )
     show(chart, "scores", "Words are aligned; “x / y” marks a replaced word and ∅ a missing one.")
 with right:
-    show(
-        plots.series(result.scores, labels, {"difference": "B − A"}, "Difference in score", "B − A", height=260),
-        "difference",
-        "Above zero, the word scores higher in B.",
-    )
+    axis = score.with_unit("B − A")
+    chart = plots.series(result.scores, labels, {"difference": "B − A"}, "Difference in score", axis, height=260)
+    show(chart, "difference", "Above zero, the word scores higher in B.")
 
 charts = maps.attention_maps(
     {f"Attention in {names[0]}": result.attention_a, f"Attention in {names[1]}": result.attention_b}

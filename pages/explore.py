@@ -8,10 +8,11 @@ import streamlit as st
 from heedful.core.analysis import analyze
 from heedful.core.figures import kinds
 from heedful.core.scores import KL_OPTIONS, SCORES
+from heedful.pages.views import why
 from heedful.pages.widgets import controls, picker, resources, view
 from heedful.pages.widgets.figure import show
 from heedful.pages.widgets.sentence import shaded
-from heedful.pages.widgets.text import note
+from heedful.pages.widgets.text import counted, note
 
 text, model = picker.pick(), resources.model()
 sentence, bar = st.container(), controls.row()
@@ -24,10 +25,12 @@ with bar:
             st.toggle, "Adjust for position", "adjusted", method == "kl-adjusted", help=SCORES["kl-adjusted"].meaning,
             store=lambda on: {"method": "kl-adjusted" if on else "kl"},
         )  # fmt: skip
-    layer, head = controls.layer(model), controls.head_or_mean(model)
-    hide_first = view.switch(
-        "Hide first token", "hide_first", help="The first token is a sink: it soaks up spare attention."
-    )
+    score, layer, head, hide_first = SCORES[method], -1, None, False
+    if tab in ("map", "arcs") or "layer" in score.options:
+        layer, head = controls.layer(model), controls.head_or_mean(model)
+    if tab != "why":
+        hint = "The first token is a sink: it soaks up spare attention."
+        hide_first = view.switch("Hide first token", "hide_first", help=hint)
     with st.popover("Options", icon=":material/tune:"):
         with controls.row():
             unit = view.segments("Unit", "unit", {"token": "Tokens", "word": "Words"})
@@ -37,7 +40,7 @@ with bar:
         )
         kl_options = controls.kl_options(model)
 
-score, analysis = SCORES[method], analyze(text, model, bos)
+analysis = analyze(text, model, bos)
 options: dict[str, Any] = controls.prediction(analysis) if score.has_target else {}
 if score.options == KL_OPTIONS:
     options = kl_options
@@ -56,56 +59,30 @@ if tab == "map":
         start, last = view.span("Positions shown", "span", 0, size - 1) if size > 40 else (0, size - 1)
         with figure:
             chart = kinds.attention(analysis, layer, head, unit, hide_first, (start, last + 1))
-            show(
-                chart,
-                "attention",
-                f"Each row shows how one {unit} shares its attention between itself and those before it.",
-            )
+            show(chart, "attention", f"Each row shows how one {unit} shares its attention with those up to it.")
     with right:
         if scores["score"].fillna(0).eq(0).all():
             st.info(f"{score.title} finds nothing to rank here. Type a longer text, or change the options.")
-        else:
-            residual = (
-                f" The shares miss their total by {scores.attrs['residual']:.3f}." if "residual" in scores.attrs else ""
+        elif "residual" in scores.attrs:
+            show(
+                importance,
+                "importance",
+                f"{score.meaning} The shares miss their total by {scores.attrs['residual']:.3f}.",
             )
-            show(importance, "importance", score.meaning + residual)
+        else:
+            show(importance, "importance", score.meaning)
 elif tab == "heads":
-    show(
-        kinds.heads(analysis, hide_first),
-        "heads",
-        "Each triangle is one head's attention map. Click one to open it, or choose its layer and head above.",
-        lambda point: view.put(layer=int(point[0]), head=int(point[1]), view=None),
-    )
-elif tab == "arcs":
-    show(
-        kinds.arcs(analysis, layer, head, unit, hide_first),
-        "arcs",
-        f"An arc joins a {unit} to an earlier one that it attends to; thicker is stronger.",
-    )
+    caption = "Each triangle is one head's attention map. Click one to open it, or choose it under Overview."
+    show(kinds.heads(analysis, hide_first), "heads", caption, controls.open_head)
+elif tab == "why":
+    why.draw(analysis, kl_options)
+elif (chart := kinds.arcs(analysis, layer, head, unit, hide_first)).table.empty:
+    st.info(f"No {unit} here has an earlier one to attend to. Type a longer text.")
 else:
-    kl = analysis.scores("kl", **kl_options)
-    with controls.row():
-        position = controls.token("Token", "token", kl["token"].tolist(), int(kl["score"].fillna(0).argmax()))
-        chosen = kl.iloc[position]
-        note(
-            "This token is dropped."
-            if math.isnan(chosen["score"])
-            else f"Its divergence is {chosen['score']:.3f} nats, rank {chosen['rank']} of {len(kl):,}."
-        )
-    left, right = st.columns([3, 2], gap="medium")
-    distributions, by_layer = kinds.why(analysis, position, **kl_options)
-    with left:
-        show(distributions, "distributions", "KL is high when the two layers put their weight on different tokens.")
-    with right:
-        show(by_layer, "layers", "The same comparison with each layer in turn shows where the change happens.")
+    hint = " Hide the first token to see the rest." * bool((chart.table["key"] == 0).mean() > 0.1)
+    show(chart, "arcs", f"An arc joins a {unit} to an earlier one that it attends to; thicker is stronger.{hint}")
 
-perplexity = analysis.perplexity()
-surprise = (
-    ""
-    if math.isnan(perplexity)
-    else f" Perplexity {perplexity:,.1f}: lower means that the model finds the text more predictable."
-)
-note(
-    f"{len(analysis.ids):,} token{'s' * (len(analysis.ids) > 1)}.{surprise} Attention shows where the model looks, "
-    "not what its prediction rests on; the Methods page tests that."
-)
+summary = f"{counted(len(analysis.ids), 'token')}."
+if not math.isnan(perplexity := analysis.perplexity()):
+    summary += f" Perplexity {perplexity:,.1f}: lower means that the model finds the text more predictable."
+note(f"{summary} Attention shows where the model looks, not what its prediction rests on; the Methods page tests that.")

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from heedful.core.figures import maps, plots
+from heedful.core.figures.arcs import arcs as draw_arcs
 from heedful.core.figures.chart import Chart
 from heedful.core.figures.theme import numbered
 from heedful.core.scores import find_score
@@ -27,10 +28,8 @@ def importance(
     table, name = analysis.scores(method, unit, **options), find_score(method).title
     if options.get("divergence", "kl") != "kl":
         name = name.replace("KL", DIVERGENCES[options["divergence"]])
-    labels, title = (
-        numbered(table["token"].tolist()),
-        f"{unit.capitalize()}s by {name[0].lower() + name[1:] if name[1].islower() else name}",
-    )
+    title = f"{unit.capitalize()}s by {name[0].lower() + name[1:] if name[1].islower() else name}"
+    labels, name = numbered(table["token"].tolist()), find_score(method).with_unit(name)
     if ranked:
         return plots.ranked_bars(table, labels, "score", title, name)
     return plots.series(table, labels, {"score": name}, title, name, height=420)
@@ -61,7 +60,7 @@ def arcs(
 ) -> Chart:
     table = analysis.attention(layer, head, unit)
     table.attrs |= {"hide_first": hide_first}
-    return plots.arcs(table, f"Strongest links in {_where(table)}", hide_first)
+    return draw_arcs(table, f"Strongest links in {_where(table)}", hide_first)
 
 
 def heads(analysis: "Analysis", hide_first: bool = False) -> Chart:

@@ -11,6 +11,7 @@ from heedful.core.figures.chart import Chart
 from heedful.core.figures.theme import (
     CLEAR,
     DIVERGING,
+    FEWEST_SLOTS,
     GAMMA,
     LINEAR,
     ORANGE,
@@ -86,8 +87,8 @@ def attention_map(
         scale, "Weight" if step == 1 else f"Largest weight in {step} × {step}", values, peak or _attention_peak(values)
     )
     layout |= {
-        "xaxis": labelled_axis(labels, "Key (attended to)"),
-        "yaxis": downward_axis(labels, "Query (attending)"),
+        "xaxis": labelled_axis(labels, "Key (attended to)", FEWEST_SLOTS),
+        "yaxis": downward_axis(labels, "Query (attending)", FEWEST_SLOTS),
         "height": height,
     }
     return Chart(title, table, [_heatmap(values, scale, "%{y} → %{x}<br>%{z:.3f}")], layout)

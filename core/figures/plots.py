@@ -1,6 +1,5 @@
-"""Bars, lines, intervals and arcs."""
+"""Bars, lines and intervals."""
 
-import math
 from collections.abc import Mapping, Sequence
 from itertools import cycle
 from typing import Any
@@ -11,20 +10,21 @@ from plotly.colors import hex_to_rgb
 
 from heedful.core.figures.chart import Chart
 from heedful.core.figures.theme import (
-    ALL_LABELS_UP_TO,
     BLUE,
     COLOURS,
+    FEWEST_SLOTS,
     GREY,
+    NUMBERED_FROM,
     ORANGE,
+    POSITIONS_FROM,
     downward_axis,
     escape,
     labelled_axis,
-    numbered,
     places,
     short,
 )
 
-MOST_BARS, MOST_ARCS = 20, 150
+MOST_BARS = 20
 _SYMBOLS = ["circle", "diamond", "square", "triangle-up", "x"]  # so that colour is never the only cue
 
 
@@ -50,12 +50,10 @@ def ranked_bars(
         "marker": {"color": [ORANGE if value < 0 else BLUE for value in values[order]], "cornerradius": 2},
         "hovertemplate": "%{y}: %{x:.4g}<extra></extra>",
     }
-    slots = [labels[index] for index in order] + [" "] * (5 - len(order))  # one bar must not fill the plot
+    y_axis = downward_axis([labels[index] for index in order], slots=FEWEST_SLOTS)
     if len(values) > MOST_BARS:
         name += f", top {len(order)} of {len(values):,}"
-    return Chart(
-        title, table, [trace], {"xaxis": _titled(name), "yaxis": downward_axis(slots), "height": height, "bargap": 0.25}
-    )
+    return Chart(title, table, [trace], {"xaxis": _titled(name), "yaxis": y_axis, "height": height, "bargap": 0.25})
 
 
 def series(
@@ -78,18 +76,18 @@ def series(
                 "type": "scatter",
                 "mode": "lines" if len(labels) > 60 else "lines+markers",
                 "marker": {"color": colour, "symbol": symbol},
-                "line": {"width": 1.8},
+                "line": {"width": 1.8 if len(labels) < 200 else 1.2},
             }
         values = table[column].to_numpy(np.float32, na_value=np.nan)
         traces.append(
             look | {"x": places(len(labels)), "y": values, "name": short(legend), "hovertemplate": "%{x}: %{y:.4g}"}
         )
     layout = {
-        "xaxis": labelled_axis(labels, x_title),
+        "xaxis": labelled_axis(labels, x_title, FEWEST_SLOTS),
         "yaxis": _titled(name),
         "showlegend": len(columns) > 1,
         "bargap": 0.2 if len(labels) < 100 else 0,
-        "height": height + 70 * (len(labels) > 40),  # room for upright, numbered labels
+        "height": height + 70 * (NUMBERED_FROM < len(labels) <= POSITIONS_FROM),  # room for upright, numbered labels
     }
     return Chart(title, table, traces, layout)
 
@@ -125,9 +123,8 @@ def curves(table: pd.DataFrame, x: str, y: str, by: str | None, title: str, x_ti
         if is_numeric
         else labelled_axis(steps, x_title)
     )
-    return Chart(
-        title, table, traces, {"xaxis": x_axis, "yaxis": _titled(y_title), "showlegend": bool(by), "height": 380}
-    )
+    y_axis = _titled(y_title) | ({} if table[y].any() else {"range": [-0.05, 1], "dtick": 1})
+    return Chart(title, table, traces, {"xaxis": x_axis, "yaxis": y_axis, "showlegend": bool(by), "height": 380})
 
 
 def intervals(
@@ -171,75 +168,3 @@ def intervals(
             "nticks": 5,
         }
     return Chart(title, table, traces, layout)
-
-
-def arcs(attention: pd.DataFrame, title: str, hide_first: bool = False) -> Chart:
-    """The strongest links from a token to an earlier one."""
-    weights, labels = np.tril(attention.to_numpy(), -1), numbered(list(attention.index))
-    weights[:, : int(hide_first)] = 0
-    query, key = np.unravel_index(np.argsort(-weights, axis=None, kind="stable")[:MOST_ARCS], weights.shape)
-    names = attention.index.to_numpy()
-    table = pd.DataFrame(
-        {
-            "query": query,
-            "key": key,
-            "query_token": names[query],
-            "key_token": names[key],
-            "weight": weights[query, key],
-        }
-    )
-    table = table[table["weight"] > 0.02 * weights.max()]
-    table.attrs = attention.attrs
-    angle, traces = np.linspace(0, math.pi, 25), []
-    level = np.ceil(5 * table["weight"] / table["weight"].max())
-    for strength, links in table.groupby(level):
-        centre, radius = (links["query"] + links["key"]).to_numpy() / 2, (links["query"] - links["key"]).to_numpy() / 2
-        x = np.column_stack([centre[:, None] + radius[:, None] * np.cos(angle), np.full(len(links), np.nan)])
-        y = np.column_stack([np.sqrt(radius)[:, None] * np.sin(angle), np.full(len(links), np.nan)])
-        line = {
-            "type": "scatter",
-            "mode": "lines",
-            "line": {"color": BLUE, "width": 0.8 * strength},
-            "opacity": 0.18 * strength,
-        }
-        name = f"≤ {strength / 5 * table['weight'].max():.2f}"
-        traces.append(
-            line
-            | {"x": x.ravel().astype(np.float32), "y": y.ravel().astype(np.float32), "name": name, "hoverinfo": "skip"}
-        )
-    tips = [
-        f"{short(labels[q])} → {short(labels[k])}: {w:.3f}"
-        for q, k, w in table[["query", "key", "weight"]].itertuples(index=False)
-    ]
-    tops = {"x": (table["query"] + table["key"]) / 2, "y": np.sqrt((table["query"] - table["key"]) / 2), "text": tips}
-    dots = {"type": "scatter", "mode": "markers", "showlegend": False}
-    traces.append(dots | tops | {"marker": {"opacity": 0}, "hoverinfo": "text"})
-    traces.append(
-        dots
-        | {
-            "x": list(range(len(labels))),
-            "y": [0] * len(labels),
-            "marker": {"color": GREY, "size": 6 if len(labels) < 80 else 2},
-            "text": [*map(short, labels)],
-            "hoverinfo": "text",
-        }
-    )
-    ticks = list(range(0, len(labels), math.ceil(len(labels) / ALL_LABELS_UP_TO)))
-    x_axis = {
-        "tickvals": ticks,
-        "ticktext": [short(labels[tick]) for tick in ticks],
-        "showgrid": False,
-        "zeroline": False,
-    }
-    x_axis |= {"ticklabeloverflow": "allow", "range": [-0.5, len(labels) - 0.5], "autotickangles": [0, -45, -90]}
-    return Chart(
-        title,
-        table,
-        traces,
-        {
-            "xaxis": x_axis,
-            "yaxis": {"visible": False},
-            "legend": {"title": {"text": "Weight", "side": "top"}},
-            "height": 420,
-        },
-    )

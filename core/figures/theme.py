@@ -3,6 +3,7 @@
 import functools
 import html
 from collections.abc import Sequence
+from itertools import count
 from typing import Any
 
 import plotly.graph_objects as go
@@ -17,7 +18,9 @@ FONT = f"Source Sans, {PRINT_FONT}"
 
 LINEAR, WEIGHTS, TILES, DIVERGING = "coloraxis", "coloraxis2", "coloraxis3", "coloraxis4"
 GAMMA = 2  # most attention weights are small, so colour follows their square root
-ALL_LABELS_UP_TO, _LONGEST_LABEL, _NUMBERED_FROM = 26, 28, 40
+ALL_LABELS_UP_TO, NUMBERED_FROM, POSITIONS_FROM = 26, 40, 60  # labels on an axis
+FEWEST_SLOTS = 5  # one bar or cell must not fill the plot
+_LONGEST_LABEL = 28
 
 
 @functools.cache
@@ -81,31 +84,49 @@ def short(label: object) -> str:
     return escape(text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 1] + "…")
 
 
-def places(count: int) -> list[str]:
-    return [str(index) for index in range(count)]
+def places(length: int) -> list[str]:
+    return [str(index) for index in range(length)]
 
 
 def numbered(labels: Sequence[str], start: int = 0) -> list[str]:
     """In a long text only some ticks fit, so each says where it is."""
-    is_long = len(labels) > _NUMBERED_FROM or start > 1
+    is_long = len(labels) > NUMBERED_FROM or start > 1
     return [f"{index}: {label}" for index, label in enumerate(labels, start)] if is_long else list(labels)
 
 
-def labelled_axis(labels: Sequence[object], title: str = "", **more: Any) -> dict[str, Any]:
-    """Plot `places` against this. Plotly would merge equal labels, but keeps aliases apart."""
+def position_ticks(labels: Sequence[object]) -> dict[str, Any]:
+    """For a long axis of `numbered` labels, a few round positions: a sample of its words would say nothing."""
+    if len(labels) <= POSITIONS_FROM:
+        return {}
+    steps = (base * 10**power for power in count(1) for base in (1, 2, 5))
+    ticks = range(0, len(labels), next(step for step in steps if len(labels) / step <= 7))
+    return {
+        "tickvals": [
+            tick + len(labels) / 5000 for tick in ticks
+        ],  # exactly on a place, it would replace its hover label
+        "ticktext": [short(str(labels[tick]).partition(": ")[0]) for tick in ticks],
+    }
+
+
+def labelled_axis(labels: Sequence[object], title: str = "", slots: int = 0, **more: Any) -> dict[str, Any]:
+    """Plot `places` against this, with room for at least `slots`. Plotly merges equal labels, but not aliases."""
     keys = places(len(labels))
     if len(keys) <= ALL_LABELS_UP_TO:  # Plotly would skip labels rather than shrink them
         more = {"dtick": 1} | ({"tickfont": {"size": 11 if len(keys) <= 21 else 10}} if len(keys) > 16 else {}) | more
-    return {
-        "type": "category",
-        "categoryarray": keys,
-        "labelalias": dict(zip(keys, map(short, labels), strict=True)),
-        "range": [-0.5, len(keys) - 0.5],
-        "showgrid": False,
-        "autotickangles": [0, -45, -90] if len(keys) <= 16 else [0, -90],
-        "title": {"text": escape(title)},
-    } | more
+    return (
+        {
+            "type": "category",
+            "categoryarray": keys,
+            "labelalias": dict(zip(keys, map(short, labels), strict=True)),
+            "range": [-0.5, max(len(keys), slots) - 0.5],
+            "showgrid": False,
+            "autotickangles": [0, -45, -90] if len(keys) <= 16 else [0, -90],
+            "title": {"text": escape(title or "Position" * (len(keys) > POSITIONS_FROM))},
+        }
+        | position_ticks(labels)
+        | more
+    )
 
 
-def downward_axis(labels: Sequence[object], title: str = "", **more: Any) -> dict[str, Any]:
-    return labelled_axis(labels, title, range=[len(labels) - 0.5, -0.5], **more)
+def downward_axis(labels: Sequence[object], title: str = "", slots: int = 0, **more: Any) -> dict[str, Any]:
+    return labelled_axis(labels, title, range=[max(len(labels), slots) - 0.5, -0.5], **more)

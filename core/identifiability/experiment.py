@@ -109,9 +109,8 @@ def _padded(ids: list[Tensor], batch: Tensor) -> Tensor:
 def _train(classifier: Classifier, ids: list[Tensor], labels: Tensor, epochs: int) -> None:
     lengths, batches = torch.tensor([len(row) for row in ids]), []
     for _ in range(epochs):
-        alike = (
-            (lengths + 6 * torch.rand(len(ids), generator=classifier.random)).argsort().split(_BATCH)
-        )  # little padding, yet mixed
+        jittered = lengths + 6 * torch.rand(len(ids), generator=classifier.random)  # little padding, yet mixed
+        alike = jittered.argsort().split(_BATCH)
         batches += [alike[index] for index in torch.randperm(len(alike), generator=classifier.random).tolist()]
     optimizer = torch.optim.AdamW(classifier.parameters(), _RATE, fused=True)
     schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0, len(batches))

@@ -20,7 +20,7 @@ from heedful.errors import InputError
 
 WORD_GROUPINGS = {"word class": "class", "part of speech": "pos"}
 SCORE_NAMES = {"adjusted": "Position-corrected KL (z)", "raw": "Raw KL (nats)"}
-_GROUPS = 512
+_GROUPS, _WORDS_AT_ONCE = 512, 5000
 _TOKENS_PER_POSITION = 30  # from the first position with fewer, positions are pooled
 
 _BUILD = f"""
@@ -56,6 +56,9 @@ CREATE TABLE vocabulary AS
 SELECT word, count(*) AS count, avg(raw) AS raw, avg(adjusted) AS adjusted FROM words GROUP BY word;
 """
 _EACH_WORD = "(SELECT *, 1 AS n FROM words)"
+_CLAIM_GROUPS = f"""
+SELECT CASE WHEN pos = 'PUNCT' THEN 'punctuation' WHEN word IN ('is', 'was') THEN 'is/was' ELSE 'other' END AS key, *
+FROM {_EACH_WORD}"""
 
 
 class Rankings:
@@ -95,13 +98,9 @@ class Rankings:
             raise InputError(f"Rank by {' or '.join(SCORE_NAMES)}, not {by!r}.")
         ranked = self._query(f"SELECT word FROM vocabulary WHERE count >= ? ORDER BY {by} DESC, word", [min_count])
         ranked = ranked.assign(rank=ranked.index + 1).iloc[:: -1 if lowest else 1].iloc[:top]
-        parts = [
-            self._means(
-                f"SELECT word AS key, * FROM {_EACH_WORD} SEMI JOIN given USING (word)",
-                ranked.iloc[start : start + 5000],
-            )
-            for start in range(0, max(len(ranked), 1), 5000)
-        ]
+        rows = f"SELECT word AS key, * FROM {_EACH_WORD} SEMI JOIN given USING (word)"
+        starts = range(0, max(len(ranked), 1), _WORDS_AT_ONCE)
+        parts = [self._totals(rows, ranked.iloc[start : start + _WORDS_AT_ONCE]).means() for start in starts]
         table = ranked.set_index("word").assign(**pd.concat(parts)).reset_index()
         return self._described(table[["rank", "word", *parts[0]]], min_count=min_count, ranked_by=by)
 
@@ -111,16 +110,14 @@ class Rankings:
 
     def groups(self, column: str, top: int | None = 500) -> pd.DataFrame:
         """The largest groups, by word class, part of speech or a column of the corpus."""
-        table = self._means(*self._grouped(column, self.group_names(column)[:top]))
-        table = table.sort_values("adjusted", ascending=False).rename_axis("group").reset_index()
+        table = self._group_means(*self._grouped(column, self.group_names(column)[:top]))
         return self._described(table, grouped_by=column)
 
     def group_names(self, column: str) -> list[str]:
         """Largest first."""
         rows, given = self._grouped(column)
-        return self._query(f"SELECT key FROM ({rows}) GROUP BY key ORDER BY sum(n) DESC, key", given=given)[
-            "key"
-        ].tolist()
+        found = self._query(f"SELECT key FROM ({rows}) GROUP BY key ORDER BY sum(n) DESC, key", given=given)
+        return found["key"].tolist()
 
     def contrast(self, column: str, first: str, second: str) -> pd.DataFrame:
         """The first group's mean less the second's."""
@@ -130,8 +127,7 @@ class Rankings:
 
     def claims(self) -> pd.DataFrame:
         """The paper's two findings, tested on this scan with and without the position correction."""
-        key = "CASE WHEN pos = 'PUNCT' THEN 'punctuation' WHEN word IN ('is', 'was') THEN 'is/was' ELSE 'other' END"
-        totals = self._totals(f"SELECT {key} AS key, * FROM {_EACH_WORD}")
+        totals = self._totals(_CLAIM_GROUPS)
         claims = {
             "Punctuation scores highest": ("punctuation", ["is/was", "other"]),
             "“is” and “was” score above other words": ("is/was", ["other"]),
@@ -143,6 +139,10 @@ class Rankings:
         )
         verdict = np.select([table["low"] > 0, table["high"] < 0], ["supported", "contradicted"], "undecided")
         return self._described(table.assign(verdict=verdict))
+
+    def claim_groups(self) -> pd.DataFrame:
+        """The means that `claims` compares."""
+        return self._described(self._group_means(_CLAIM_GROUPS))
 
     def occurrences(self, word: str, limit: int = 200) -> pd.DataFrame:
         """The utterances in which a word scores highest."""
@@ -183,8 +183,9 @@ class Rankings:
         found = self._query(f"SELECT key::VARCHAR AS key, part, {sums} FROM ({rows}) GROUP BY ALL", given=given)
         return Totals(found, min(_GROUPS, self.n_utterances))
 
-    def _means(self, rows: str, given: pd.DataFrame | None) -> pd.DataFrame:
-        return self._totals(rows, given).means()
+    def _group_means(self, rows: str, given: pd.DataFrame | None = None) -> pd.DataFrame:
+        means = self._totals(rows, given).means()
+        return means.sort_values("adjusted", ascending=False).rename_axis("group").reset_index()
 
     def _query(self, sql: str, values: Sequence[Any] = (), given: pd.DataFrame | None = None) -> pd.DataFrame:
         with self._database.cursor() as cursor:  # one for each call, so that threads can share this object

@@ -30,6 +30,10 @@ class Score:
     meaning: str
     options: tuple[str, ...] = ()
     adds: bool = False  # a word's score is the sum of its tokens', not the mean
+    unit: str = ""
+
+    def with_unit(self, name: str) -> str:
+        return f"{name} ({self.unit})" if self.unit else name
 
     @property
     def has_target(self) -> bool:
@@ -49,6 +53,7 @@ SCORES = {
         "KL",
         "How far a token's attention moves between two layers, in nats. Later tokens tend to score higher.",
         KL_OPTIONS,
+        unit="nats",
     ),
     "kl-adjusted": Score(
         "divergence:kl_adjusted",
@@ -57,13 +62,18 @@ SCORES = {
         KL_OPTIONS,
     ),
     "surprisal": Score(
-        "prediction:surprisal", "Surprisal", "How unexpected a token is after those before it, in bits.", adds=True
+        "prediction:surprisal",
+        "Surprisal",
+        "How unexpected a token is after those before it, in bits.",
+        adds=True,
+        unit="bits",
     ),
     "entropy": Score(
         "attention:entropy",
         "Attention entropy",
         "How widely a token spreads its attention, in nats.",
         ("layer", "head"),
+        unit="nats",
     ),
     "received": Score(
         "attention:received",
@@ -123,6 +133,7 @@ SCORES = {
         "How far the next-token distribution moves when a token is deleted, in nats.",
         TARGET_OPTIONS,
         adds=True,
+        unit="nats",
     ),
 }
 

@@ -11,13 +11,21 @@ from heedful.core.scores.options import DIVERGENCES, Options
 from heedful.pages.widgets import view
 from heedful.pages.widgets.text import note
 
+_SCORE_TITLES = {name: score.title for name, score in SCORES.items()}
+
 
 def row() -> Any:
     return st.container(horizontal=True, vertical_alignment="bottom")
 
 
 def method() -> str:
-    return view.choice("Score", "method", {name: score.title for name, score in SCORES.items()}, width=210)
+    return view.choice("Score", "method", _SCORE_TITLES, width=210)
+
+
+def methods(key: str, default: list[str]) -> list[str]:
+    with st.popover("Scores", icon=":material/checklist:").container(width=380):
+        st.caption("Occlusion and integrated gradients are slow on long texts.")
+        return view.several("Scores to compare", key, _SCORE_TITLES, default)
 
 
 def layer(model: Model, label: str = "Layer", key: str = "layer", default: int = -1) -> int:
@@ -26,6 +34,11 @@ def layer(model: Model, label: str = "Layer", key: str = "layer", default: int =
 
 def head(model: Model, default: int = 0) -> int:
     return view.choice("Head", "head", range(model.n_heads), default, width=90)
+
+
+def open_head(point: list[Any]) -> None:
+    """For a click on a map of heads."""
+    view.put(layer=int(point[0]), head=int(point[1]), view=None)
 
 
 def head_or_mean(model: Model) -> int | None:

@@ -22,8 +22,10 @@ _IMAGE_BUTTONS = {
 }
 
 
-def show(chart: Chart, key: str, caption: str, on_click: Callable[[list[Any]], None] | None = None) -> None:
-    """`on_click` gets the `customdata` of the clicked point."""
+def show(
+    chart: Chart, key: str, caption: str, on_click: Callable[[list[Any]], None] | None = None, wide: bool = False
+) -> None:
+    """`on_click` gets the `customdata` of the clicked point. On a phone a `wide` chart scrolls in its frame."""
     with st.container(key=f"figure-{key}", gap=None):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             heading(chart.title)
@@ -39,7 +41,7 @@ def show(chart: Chart, key: str, caption: str, on_click: Callable[[list[Any]], N
                 if on_click and data:
                     on_click(list(data.values()) if isinstance(data, dict) else data)
 
-        st.plotly_chart(
+        (st.container(key=f"wide-{key}") if wide else st).plotly_chart(
             chart.plotly(dark=st.context.theme.type == "dark"),
             key=name,
             theme=None,

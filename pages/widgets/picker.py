@@ -56,13 +56,17 @@ def _lines(typed: str, row: pd.Series | None) -> list[str]:
     return lines if len(lines) > 1 and row is None and not view.flag("whole") else [typed]
 
 
+def current_lines() -> list[str]:
+    return _lines(*_chosen())
+
+
 def current_text() -> str:
-    lines = _lines(*_chosen())
+    lines = current_lines()
     return lines[view.integer("line", 0, len(lines) - 1, 0)]
 
 
-def pick() -> str:
-    """Draw the picker, and return the text to analyse."""
+def pick(stepping_lines: bool = True) -> str:
+    """Draw the picker, and return the text to analyse. A page that uses all pasted lines needs no stepping."""
     (typed, row), utterances = _chosen(), resources.utterances()
     lines = _lines(typed, row)
     line = view.integer("line", 0, len(lines) - 1, 0)
@@ -81,7 +85,9 @@ def pick() -> str:
                     action = partial(view.put, line=(line + step) % len(lines), **_PLACES)
                 else:
                     action = partial(_open, 0 if number is None else number + step)
-                st.button(label, icon=f":material/{icon}:", on_click=action)
+                st.button(
+                    label, icon=f":material/{icon}:", on_click=action, disabled=len(lines) > 1 and not stepping_lines
+                )
             st.button(
                 "Random", icon=":material/shuffle:", on_click=lambda: _open(random.randrange(len(utterances) or 1))
             )
@@ -95,11 +101,8 @@ def pick() -> str:
                     type="tertiary",
                 )
         with st.container(horizontal=True, vertical_alignment="center"):
-            note(
-                _origin(row, number, len(utterances))
-                if len(lines) == 1
-                else f"Line {line + 1} of {len(lines)} of your text."
-            )
+            place = f"Line {line + 1} of {len(lines)}" if stepping_lines else f"All {len(lines)} lines"
+            note(_origin(row, number, len(utterances)) if len(lines) == 1 else f"{place} of your text.")
             if row is None and "\n" in typed.strip():
                 view.switch("Read as one text", "whole")
     return lines[line]

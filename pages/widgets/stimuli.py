@@ -1,12 +1,13 @@
 """Choose the stimuli for the Reading page."""
 
 from collections.abc import Hashable
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from heedful.data.lookup import UnclearColumnError
-from heedful.data.stimuli import from_sentences, from_text, read_stimuli
+from heedful.data.stimuli import from_sentences, from_texts, read_stimuli
 from heedful.data.tables import TABLE_SUFFIXES
 from heedful.errors import InputError
 from heedful.pages.widgets import picker, view
@@ -20,18 +21,17 @@ _GARDEN_PATH = {
 }
 
 
-def choose_stimuli() -> tuple[Hashable, pd.DataFrame]:
-    """The stimuli, and a key that changes when they do."""
+def choose_stimuli(below: Any) -> tuple[Hashable, pd.DataFrame]:
+    """The stimuli, and a key that changes when they do. The text box, if there is one, goes `below`."""
     hint = "Running text (.txt), or a table with a sentence or a word on each row. Only you can see it."
     sent = uploader("Your stimuli", "stimuli-file", (".txt", *TABLE_SUFFIXES), help=hint, width=420)
     if sent is None:
-        if (
-            view.segments("Or try", "example", {"pair": "A model-written garden path", "text": "The current text"})
-            == "pair"
-        ):
+        examples = {"pair": "A model-written garden path", "text": "The current text"}
+        if view.segments("Or try", "example", examples) == "pair":
             return "pair", from_sentences(pd.DataFrame(_GARDEN_PATH), "sentence")
-        text = picker.current_text()
-        return (text,), from_text(text)
+        with below:
+            picker.pick(stepping_lines=False)
+        return tuple(lines := picker.current_lines()), from_texts(lines)
     file_id, file = sent
     with st.popover("Columns", icon=":material/view_column:"):
         hint = "For a table with a word on each row."

@@ -11,6 +11,14 @@ def literal(text: object) -> str:
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", re.sub(r":(?=\S)", ":\u2060", str(text)))
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def nats(divergence: float) -> str:
+    return "less than 0.001 nats" if divergence < 0.001 else f"{divergence:.3f} nats"
+
+
 def note(text: str) -> None:
     st.html(f'<p class="note">{html.escape(text)}</p>')
 

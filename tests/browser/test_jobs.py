@@ -9,6 +9,8 @@ import pandas as pd
 import reference
 from pypdf import PdfReader
 
+INTACT = "document.querySelector('.st-key-figure-importance .js-plotly-plot').calcdata[0].map(bar => bar.s)"
+
 
 def svg_text(content):
     return ["".join(node.itertext()) for node in ElementTree.fromstring(content).findall(".//{*}text")]
@@ -82,15 +84,11 @@ def test_a_teacher_opens_a_link_on_a_cold_server_ablates_and_shares(visitor, sta
     teacher.press("Ablate this head").click_point("effects", 0)
     result, link = teacher.figure("prediction").inner_text(), teacher.share()
     illustrate(teacher, "teacher-ablate")
-    assert re.search(r"ablate=\d+\.\d+%7C\d+\.\d+", link) and "4.11" in link and "by 0.000 nats" not in result
+    assert re.search(r"ablate=\d+\.\d+%7C\d+\.\d+", link) and "4.11" in link and re.search(r"by \d\.\d+ nats", result)
     student = visitor(cold)
     student.page.goto(link)
     student.figure("effects").wait_for()
     assert student.settle().figure("prediction").inner_text() == result
-    assert (
-        "by 0.000 nats"
-        in visitor(cold)
-        .open("heads", view="ablate", rank=0, text="The cat sat on the mat")
-        .figure("prediction")
-        .inner_text()
-    )
+    other = visitor(cold).open("heads", view="ablate", rank=0, text="The cat sat on the mat")
+    assert "No head is ablated" in other.figure("prediction").inner_text()
+    assert other.page.evaluate(INTACT) == student.page.evaluate(INTACT)

@@ -1,15 +1,19 @@
-"""One head, step by step, for teaching."""
+"""Heads: one head, step by step, for teaching."""
 
+import math
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from heedful.core import heads
 from heedful.core.analysis import Analysis, analyze
 from heedful.core.figures import maps, plots
+from heedful.core.figures.chart import Chart
 from heedful.core.figures.theme import numbered
-from heedful.core.walkthrough import walk_through
+from heedful.core.walkthrough import Walkthrough, walk_through
 from heedful.pages.widgets import controls, picker, view
 from heedful.pages.widgets.figure import show
 
@@ -38,37 +42,38 @@ def draw(analysis: Analysis, layer: int, head: int, bar: Any) -> None:
         st.caption("Show me a", width="content")
         for name, title in _PRESETS.items():
             st.button(title, on_click=_apply_preset, args=[analysis, name])
-    steps, word, places = walk_through(analysis, layer, head, query), f"“{labels[query]}”", numbered(labels)
-    size = steps.products.shape[1]
-    position = (
-        "plus one for its position"
-        if len(steps.embeddings) > 1
-        else "(this model adds position later, by rotating queries and keys)"
-    )
+    figures = _figures(walk_through(analysis, layer, head, query), labels, query, f"{layer}.{head}")
+    for start in range(0, len(figures), 2):
+        for index, column in enumerate(st.columns(2, gap="medium"), start):
+            with column:
+                show(figures[index][0], f"step-{index}", figures[index][1])
 
-    def vectors(table: Any, title: str) -> Any:
-        return maps.matrix(table, title, "Value", "Dimension", signed=True)
 
-    def bars(column: str, title: str, name: str) -> Any:
-        return plots.series(steps.scores, places, {column: name}, title, name, height=240)
+def _figures(steps: Walkthrough, labels: list[str], query: int, head: str) -> list[tuple[Chart, str]]:
+    word, places, size = f"“{labels[query]}”", numbered(labels), steps.products.shape[1]
+    has_position = len(steps.embeddings) > 1
+    position = "plus one for its position" if has_position else "(position comes later, by rotating queries and keys)"
+    scores = steps.scores.replace(-math.inf, math.nan)
 
-    shown = steps.scores.assign(masked=steps.scores["masked"].replace(float("-inf"), float("nan")))
-    figures = [
+    def vectors(table: pd.DataFrame, rows: list[str], title: str) -> Chart:
+        return replace(maps.matrix(table.set_axis(rows), title, "Value", "Dimension", signed=True), table=table)
+
+    def bars(column: str, title: str, name: str) -> Chart:
+        return plots.series(scores, places, {column: name}, title, name, height=240)
+
+    return [
         (
-            vectors(steps.embeddings, f"1. {word} becomes a vector"),
+            vectors(steps.embeddings, list(steps.embeddings.index), f"1. {word} becomes a vector"),
             f"One vector for the token {position}. Earlier layers add to it.",
         ),
+        (bars("weight", f"Where this leads: head {head}'s attention", "Weight"), "The steps compute these weights."),
         (
-            bars("weight", f"Where this leads: head {layer}.{head}'s attention", "Weight"),
-            "The steps below compute these weights.",
+            vectors(steps.vectors, [steps.vectors.index[0], *places], "2. A query, and a key for each token"),
+            f"The head projects each normalised vector to {size} numbers: a query to ask with (the top row), and a "
+            "key to be found by.",
         ),
         (
-            vectors(steps.vectors, "2. A query, and a key for each token"),
-            f"The head projects each normalised vector to {size} numbers: a query to ask with, and a key to "
-            "be found by.",
-        ),
-        (
-            vectors(steps.products, "3. Query times key, dimension by dimension"),
+            vectors(steps.products, places, "3. Query times key, dimension by dimension"),
             "Blue cells, where the two agree in sign, pull attention; orange ones push it away.",
         ),
         (
@@ -76,7 +81,7 @@ def draw(analysis: Analysis, layer: int, head: int, bar: Any) -> None:
             f"Each row's sum is divided by √{size}, which keeps softmax from saturating.",
         ),
         (
-            plots.series(shown, places, {"masked": "Score"}, "5. Mask the future", "Score", height=240),
+            bars("masked", "5. Mask the future", "Score"),
             f"Tokens after {word} get minus infinity, drawn as no bar: the model may not look ahead.",
         ),
         (
@@ -84,11 +89,7 @@ def draw(analysis: Analysis, layer: int, head: int, bar: Any) -> None:
             "Each score is exponentiated and divided by the total, so the weights are positive and sum to 1.",
         ),
         (
-            vectors(steps.values, "7. The weighted sum of values"),
+            vectors(steps.values, [*places[: query + 1], steps.values.index[-1]], "7. The weighted sum of values"),
             "Each token's value vector is multiplied by its weight. The last row, their sum, is the head's output.",
         ),
     ]
-    for start in range(0, len(figures), 2):
-        for index, column in enumerate(st.columns(2, gap="medium"), start):
-            with column:
-                show(figures[index][0], f"step-{index}", figures[index][1])

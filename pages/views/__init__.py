@@ -1,0 +1,1 @@
+"""The larger views of the pages, one a file."""

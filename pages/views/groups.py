@@ -1,0 +1,67 @@
+"""Rankings: groups of words, and differences between them, the paper's two claims among those."""
+
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from heedful.core.scan.rankings import SCORE_NAMES, WORD_GROUPINGS, Rankings
+from heedful.core.scan.tags import ACCURACY
+from heedful.pages.views.words import HOW_TO_READ, counted_means
+from heedful.pages.widgets import controls, view
+from heedful.pages.widgets.figure import show, table_downloads
+from heedful.pages.widgets.text import heading, literal, note
+
+_MOST_SHOWN, _MOST_OFFERED = 24, 3000
+_COMPARED = (
+    "punctuation less the higher of “is”/“was” and all other words",
+    "“is” and “was” less all other words, punctuation aside",
+)
+_COLOURS = {"supported": "blue", "contradicted": "orange", "undecided": "gray"}
+
+
+def draw(rankings: Rankings, bar: Any) -> None:
+    with bar:
+        column = view.choice("Group by", "group", [*WORD_GROUPINGS, *rankings.columns], width=200)
+    if not (names := rankings.group_names(column)):
+        st.info(f"The scanned utterances have no {literal(column)}.")
+        return
+    caption = HOW_TO_READ + f" These are the {_MOST_SHOWN} largest of {len(names):,}." * (len(names) > _MOST_SHOWN)
+    if column in WORD_GROUPINGS and "gold_tags" in rankings.utterances:
+        caption += " Tags are the corpus's own."
+    elif column in WORD_GROUPINGS:
+        caption += f" Tags come from TextBlob's pattern tagger, which gets {ACCURACY:.0%} of web text right."
+    left, right = st.columns([3, 2], gap="medium")
+    with left:
+        chart = counted_means(rankings.groups(column, _MOST_SHOWN), "group", f"Scores by {column}, with word counts")
+        show(chart, "groups", caption, wide=max(map(len, chart.table["group"])) > 14)
+    if len(names) > 1:
+        with right:
+            heading("Contrast two groups")
+            with controls.row():
+                first = view.choice("First", "first", names[:_MOST_OFFERED])
+                second = view.choice("Second", "second", names[:_MOST_OFFERED], names[1])
+            _draw_effects(rankings.contrast(column, first, second), f"{first} less {second}", "contrast")
+
+
+def draw_claims(rankings: Rankings) -> None:
+    claims = rankings.claims().groupby("claim", sort=False)
+    for index, (column, (claim, rows)) in enumerate(zip(st.columns(2, border=True), claims, strict=True)):
+        verdicts = zip(rows["verdict"], ("with the position correction", "without it"), strict=True)
+        badges = [f":{_COLOURS[verdict]}-badge[**{verdict.capitalize()}** {when}]" for verdict, when in verdicts]
+        with column:
+            heading(str(claim))
+            st.markdown(" ".join(badges))
+            _draw_effects(rows, _COMPARED[index], f"claim-{index}")
+    chart = counted_means(rankings.claim_groups(), "group", "The groups that the claims compare, with word counts")
+    source = "Agarwal and Mahajan drew both claims from three utterances. The verdicts are computed from this scan."
+    show(chart, "claims", f"{HOW_TO_READ} {source}")
+
+
+def _draw_effects(table: pd.DataFrame, title: str, key: str) -> None:
+    for score, effect, low, high in table[["score", "effect", "low", "high"]].itertuples(index=False):
+        reach = "too few utterances for an interval" if pd.isna(low) else f"95% interval {low:+.3f} to {high:+.3f}"
+        finding = "not in this scan" if pd.isna(effect) else f"**{effect:+.3f}**, {reach}"
+        st.markdown(f"{SCORE_NAMES[score]}: {finding}")
+    note(f"The mean of {title}. An interval that holds zero leaves the direction open.")
+    table_downloads(table, title, key)
