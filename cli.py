@@ -1,6 +1,8 @@
 """The `heedful` command's arguments and exits. Nothing heavy is imported here, so `--help` is quick."""
 
 import argparse
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Callable, Sequence
@@ -150,6 +152,9 @@ def build_parser() -> Parser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = build_parser().parse_args(argv)
+    # Full collections would walk all of torch and transformers several times as they load, and again on exit.
+    gc.set_threshold(*gc.get_threshold()[:2], 1000)
+    atexit.register(gc.freeze)
     try:
         if arguments.command == "app":
             from heedful.server import serve

@@ -148,6 +148,7 @@ def _measure(model: Model, ids: list[int], target: Target, names: list[str]) -> 
     forward = time.perf_counter() - started
     scores, seconds = {}, {}
     for name in dict.fromkeys([*names, "occlusion"]):
+        context.forget()  # or one score would be timed on another's work
         started = time.perf_counter()
         scores[name] = token_scores(context, target, name)
         seconds[name] = time.perf_counter() - started + forward * (name not in BASELINES)

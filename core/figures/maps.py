@@ -1,5 +1,6 @@
 """Heatmaps: attention, every head at once, and any other matrix."""
 
+import functools
 import math
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -30,11 +31,10 @@ _FAINTEST = 1e-3
 
 def pooled(values: np.ndarray, step: int) -> np.ndarray:
     """Each block's value of the largest size, so that one strong link still shows."""
-    for axis in (0, 1) if step > 1 else ():
-        starts = np.arange(0, values.shape[axis], step)
-        high, low = (reduce.reduceat(values, starts, axis) for reduce in (np.fmax, np.fmin))
-        values = np.where(-low > high, low, high)
-    return values
+    padded = np.pad(values, [(0, -length % step) for length in values.shape], constant_values=np.nan)
+    corners = [padded[row::step, column::step] for row in range(step) for column in range(step)]
+    high, low = (functools.reduce(pick, corners) for pick in (np.fmax, np.fmin))
+    return np.where(-low > high, low, high)
 
 
 def _colour_axis(scale: str, name: str, values: np.ndarray, peak: float | None = None) -> dict[str, Any]:

@@ -94,7 +94,8 @@ def accelerate(network: nn.Module, device: torch.device) -> None:
         and hasattr(torch.ops.mkldnn, "_linear_pointwise")
         and sum(parameter.numel() for parameter in network.parameters()) < _MOST_PARAMETERS
     )
-    for parameter in network.parameters():
+    transposed = {module.weight for module in network.modules() if isinstance(module, Conv1D)}  # copied below
+    for parameter in set(network.parameters()) - transposed:
         parameter.data = parameter.data.clone()  # lets go of the mapped file, which would count twice
     for name, module in list(network.named_modules()):
         if isinstance(module, nn.Linear | Conv1D):

@@ -31,9 +31,9 @@ def load_model(name: str | Model = DEFAULT_MODEL) -> Model:
     if isinstance(name, Model):
         return name
     source = resolve(name)
-    is_new = source not in _models
+    may_evict = source not in _models and len(_alive) > 0
     model = _alive[source] = _models.get(source, lambda: _alive.get(source) or _load(source))
-    if is_new:
+    if may_evict:
         gc.collect()  # a model that this one pushed out holds reference cycles
     return model
 

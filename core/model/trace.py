@@ -22,8 +22,11 @@ class Trace:
         model.run(self.stream, probe)
         self.layers, self.inputs = probe.layers, probe.inputs
         self.segments = segments([len(ids)] * len(ids), model.device)
-        self.results = Memo(64)  # small ones only, such as a score for each token
+        self.forget()
         self.n_bytes = 4 * len(ids) * (4 * model.width * model.n_layers + len(ids)) + 500_000
+
+    def forget(self) -> None:
+        self.results = Memo(64)  # small ones only, such as a score for each token
 
     def heads(self, layer: int, head: int | None = None) -> Heads:
         heads = self.layers[self.model.layer_index(layer)]

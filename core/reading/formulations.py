@@ -25,7 +25,7 @@ class Formulations:
     def __init__(self, model: Model) -> None:
         self.model = model
         self.projection = model.output_projection(-1)  # [head, size + 1, width]
-        self.gram = self.projection @ self.projection.mT
+        self.gram = model.output_grams[-1]
         if "rln" in suffixes(model):
             self.norm = model.blocks[-1].ln_2
             self.normed = self._centre_and_scale(self.projection)

@@ -5,8 +5,6 @@ import math
 import torch
 from torch import Tensor
 
-from heedful.core.model.network import Model
-from heedful.core.model.probe import Heads
 from heedful.core.model.trace import Trace
 from heedful.core.scores.options import Options
 from heedful.core.scores.target import Target
@@ -40,19 +38,13 @@ def squared_norms(value: Tensor, gram: Tensor) -> Tensor:
     return ((with_one(value) @ gram) * with_one(value)).sum(-1).clamp(min=0)
 
 
-def norm_weighted_row(model: Model, layers: dict[int, Heads], query: int) -> Tensor:
+def norm_attention(trace: Trace, _target: Target) -> Tensor:
     """ATTN-N of Kobayashi et al. (2020): each weight times the length of the vector that it carries."""
+    query, grams = len(trace.ids) - 1, trace.model.output_grams
     rows = torch.stack(
-        [
-            heads.row(query) * squared_norms(heads.value[:, : query + 1], model.output_grams[layer]).sqrt()
-            for layer, heads in layers.items()
-        ]
+        [heads.row(query) * squared_norms(heads.value, grams[layer]).sqrt() for layer, heads in trace.layers.items()]
     )
     return (rows / rows.sum(-1, keepdim=True)).mean((0, 1))
-
-
-def norm_attention(trace: Trace, _target: Target) -> Tensor:
-    return norm_weighted_row(trace.model, trace.layers, len(trace.ids) - 1)
 
 
 def rollout(trace: Trace, _target: Target) -> Tensor:

@@ -1,5 +1,7 @@
 """Scores from gradients at the input embeddings."""
 
+from typing import NamedTuple
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -14,10 +16,31 @@ from heedful.progress import track
 STEPS = 50
 
 
+class Sensitivity(NamedTuple):
+    """Norms of the gradient of the target's log-probability."""
+
+    embeddings: Tensor  # [token]
+    early_values: dict[int, Tensor]  # by layer, from 1 to a quarter of the depth: [head, token]
+
+
+def sensitivity(trace: Trace, target: Target) -> Sensitivity:
+    """One backward pass serves both `gradient` and `reliance`."""
+    return trace.results.get(("sensitivity", target), lambda: _backward(trace, target))
+
+
 @torch.enable_grad()
-def gradient(trace: Trace, target: Target) -> Tensor:
+def _backward(trace: Trace, target: Target) -> Sensitivity:
+    early, probes = range(1, max(trace.model.n_layers // 4, 1) + 1), list[Probe]()
     embeddings = trace.model.embed([trace.ids]).requires_grad_()
-    return torch.autograd.grad(target.log_prob(trace, embeddings), embeddings)[0][0].norm(dim=-1)
+    log_prob = target.log_prob(trace, embeddings, early, probes)
+    values = [probe.values[layer] for probe in probes for layer in early]
+    at_embeddings, *at_values = torch.autograd.grad(log_prob, [embeddings, *values])
+    by_pass = torch.stack([part[0, :, : len(trace.ids)] for part in at_values]).unflatten(0, (len(probes), -1))
+    return Sensitivity(at_embeddings[0].norm(dim=-1), dict(zip(early, by_pass.sum(0).norm(dim=-1), strict=True)))
+
+
+def gradient(trace: Trace, target: Target) -> Tensor:
+    return sensitivity(trace, target).embeddings
 
 
 @torch.enable_grad()

@@ -1,5 +1,6 @@
 """The prediction that a score explains."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 
 import torch
@@ -16,15 +17,17 @@ class Target:
     continuation: tuple[int, ...]
     contrast: tuple[int, ...] = ()
 
-    def log_prob(self, context: Trace, embeddings: Tensor, probes: list[Probe] | None = None) -> Tensor:
+    def log_prob(
+        self, context: Trace, embeddings: Tensor, record: Container[int] = (), probes: list[Probe] | None = None
+    ) -> Tensor:
         """Differentiable, for embeddings [batch, token, width] in place of the context's own.
 
-        `probes`, if given, collects a record of each pass.
+        `probes`, if given, collects each pass's record of the layers in `record`.
         """
         model, total, passes = context.model, embeddings.new_zeros(len(embeddings)), {}
         for sign, ids in ((1, self.continuation), (-1, self.contrast)):
             if ids and ids[:-1] not in passes:  # two single tokens share one pass
-                probe = Probe(() if probes is None else range(model.n_layers), head_mask=context.head_mask)
+                probe = Probe(record, head_mask=context.head_mask)
                 forced = model.embed(ids)[:-1].expand(len(embeddings), -1, -1)
                 hidden = model.run(model.enter(torch.cat([embeddings, forced], 1)), probe)
                 passes[ids[:-1]] = model.log_probs(hidden[:, -len(ids) :])

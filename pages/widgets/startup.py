@@ -2,6 +2,7 @@
 
 import gc
 import importlib
+import sys
 import threading
 from concurrent.futures import Future
 from contextlib import suppress
@@ -18,6 +19,9 @@ _once = threading.Lock()
 
 def begin() -> None:
     if _once.acquire(blocking=False):
+        # A pass waits for the interpreter after each of its hundreds of operations. At the usual 5 ms, one visitor's
+        # busy Python makes another's pass take fifty times as long.
+        sys.setswitchinterval(1e-4)
         threading.Thread(target=_load, daemon=True).start()
 
 
