@@ -37,6 +37,16 @@ def run() -> None:
             "scan, 400 of the large corpus": ["scan", LARGE, "--limit", 400, "-o", folder / "scan"],
             "rank": ["rank", folder / "scan"],
             "evaluate, 3 utterances": ["evaluate", LARGE, "--limit", 3],
+            "finetune, 160 utterances for one epoch": [
+                "finetune",
+                LARGE,
+                "--limit",
+                160,
+                "--epochs",
+                1,
+                "-o",
+                folder / "model",
+            ],
             "heads": ["heads"],
             "predictors, 144 sentences": [
                 "predictors",

@@ -6,10 +6,11 @@ import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
+from urllib.parse import parse_qsl, urlencode
 
 import driver
 
-from benchmarks.measure import LARGE, costs, seconds, texts_of
+from benchmarks.measure import DATA, LARGE, costs, seconds, texts_of
 from heedful import settings
 
 BARE = [sys.executable, "-m", "streamlit", "run", str(Path(__file__).with_name("bare_page.py"))]
@@ -19,14 +20,12 @@ HEATMAP, TABLE = (
     "document.querySelector('.turn.chosen')?.innerText",
 )
 VIEWS = [
-    "?view=heads",
-    "?view=why",
-    "methods",
-    "compare",
-    "heads",
-    "heads?view=ablate",
-    "identifiability?source=own",
-    "reading?example=text",
+    *(f"?view={view}" for view in ("heads", "arcs", "why")),
+    *(f"methods?view={view}" for view in ("scores", "deletion", "remove")),
+    *(f"compare?view={view}" for view in ("sentences", "models")),
+    *(f"heads?view={view}" for view in ("map", "steps", "ablate")),
+    *(f"identifiability?source=own&view={view}" for view in ("head", "ranking")),
+    *(f"reading?example=text&view={view}" for view in ("text", "maps")),
 ]
 
 
@@ -68,6 +67,7 @@ def run() -> None:
         short, long = texts_of(16, 9 + len(VIEWS), seed=2), texts_of(1000, 3 + len(VIEWS), seed=2)
         with driver.serve("--corpus", str(LARGE)) as server:
             user, started = driver.Visitor(browser, server), time.perf_counter()
+            user.page.set_default_timeout(180_000)
             user.page.goto(server.url)
             user.page.wait_for_selector(".page-title")
             costs("cold server: first paint", time.perf_counter() - started, bare_load)
@@ -91,10 +91,41 @@ def run() -> None:
             for view, *texts in zip(VIEWS, short[9:], long[3:], strict=True):
                 path, _, query = view.partition("?")
                 for name, text in zip(("16", "1,000"), texts, strict=True):
-                    before, options = user.received, dict([query.split("=")] if query else [])
+                    before, options = user.received, dict(parse_qsl(query))
                     took = seconds(lambda: user.open(path, text=text, **options))  # noqa: B023
                     costs(f"open {view}, {name} tokens", took, bare_load, f"{(user.received - before) / 1e6:.2f} MB")
+            _files_and_samples(user, bare_load)
+            _beside_long_work(browser, server, bare)
         _with_a_fresh_scan(browser, bare, bare_load)
+
+
+def _files_and_samples(user: driver.Visitor, bare_load: float) -> None:
+    costs("open the faithfulness of 10 utterances", seconds(lambda: user.open("methods", view="corpus")), bare_load)
+    for name, (text,) in (("16", texts_of(16, 1, seed=5)), ("1,000", texts_of(1000, 1, seed=5))):
+        with user.open(text=text).exporting("attention"):
+            for form in ("PNG", "PDF", "CSV"):
+                costs(f"export as {form}, {name} tokens", seconds(user.download, form), bare_load)
+    for name, view, path in (
+        ("144 sentences of stimuli", "conditions", DATA / "garden-path/items_ClassicGP.pivot.csv"),
+        ("ten stories, and their regression", "regression", DATA / "naturalstories/wordinfo_realigned.tsv"),
+    ):
+        took = seconds(user.open("reading", view=view).upload, "stimuli-file", path.name, path.read_bytes())
+        costs(f"upload of {name}", took, bare_load)
+    user.open("corpus").page.locator(".st-key-corpus-menu button").first.click()
+    costs("upload of the large corpus", seconds(user.upload, "corpus-file", LARGE.name, LARGE.read_bytes()), bare_load)
+
+
+def _beside_long_work(browser: object, server: driver.Server, bare: float) -> None:
+    """One job spends its time in torch, and the other in Python and SciPy."""
+    user, other = driver.Visitor(browser, server).open(), driver.Visitor(browser, server)
+    jobs = {"occlusion": "?method=occlusion", "alternative attention": "identifiability?view=ranking"}
+    for seed, (name, view) in enumerate(jobs.items(), 6):
+        other.page.goto(f"{server.url}{view}&{urlencode({'text': texts_of(1023, 1, seed)[0]})}")
+        other.page.locator(".st-key-working").wait_for()
+        other.page.wait_for_timeout(4000)
+        took = typing(user, "Text", texts_of(16, 5, seed), "Control+Enter", HEATMAP)
+        costs(f"new text beside {name} of 1,023 tokens", took, bare)
+        other.press("Stop")
 
 
 def _with_a_fresh_scan(browser: object, bare: float, bare_load: float) -> None:

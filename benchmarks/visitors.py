@@ -47,9 +47,12 @@ def run() -> None:
         start, memory = threading.Barrier(N_VISITORS + 1, timeout=300), []
         visits = [threads.submit(visit, server, number, texts[number], start) for number in range(N_VISITORS)]
         start.wait()
+        process = psutil.Process(server.process.pid)
+        process.cpu_percent()
         for _ in range(10):
             time.sleep(SECONDS / 10)
-            memory.append(psutil.Process(server.process.pid).memory_info().rss / 1e9)
+            memory.append(process.memory_info().rss / 1e9)
+        share = process.cpu_percent() / psutil.cpu_count()
         long, *short = (visit.result() for visit in visits)
         assert "Traceback" not in server.log.read_text(), server.log.read_text()
     others = [answer for answers in short for answer in answers]
@@ -63,4 +66,5 @@ def run() -> None:
     )
     waits = [answer[-1] for answer in others]
     print(f"Wait for a short text: median {statistics.median(waits):.1f} s, longest {max(waits):.1f} s")
+    print(f"The server had {share:.0f}% of the processor, which the browsers share")
     print("Server memory every 30 s, in GB:", *(f"{size:.2f}" for size in memory))
