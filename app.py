@@ -25,9 +25,10 @@ def main() -> None:
     st.set_page_config(page_icon=str(WIDGETS / "icon.svg"), layout="wide")
     st.logo(str(WIDGETS / "logo.svg"))
     st.html(WIDGETS / "style.css")
-    st.container(key="script").html(
-        f"<script>{(WIDGETS / 'history.js').read_text()}</script>", unsafe_allow_javascript=True
-    )
+    with st.container(key="script"):
+        scripts = "".join((WIDGETS / name).read_text() for name in ("history.js", "theme.js"))
+        st.html(f"<script>{scripts}</script>", unsafe_allow_javascript=True)
+        st.button("Redraw", key="redraw")  # hidden, for theme.js
     pages = [st.Page(f"pages/{name.lower()}.py", title=name, default=name == "Explore") for name in PAGES]
     page = st.navigation(pages, position="top")
     st.set_page_config(page_title=f"{page.title} · Heedful")

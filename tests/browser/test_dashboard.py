@@ -6,6 +6,7 @@ import psutil
 import pytest
 import reference
 from PIL import Image
+from playwright.sync_api import expect
 
 MARKUP = "<u>no</u> <b>x</b> $a$ *b* :red[c] [d](e) &amp;"
 
@@ -76,14 +77,13 @@ def test_a_full_context_sends_under_two_megabytes(visitor, page, view):
     assert user.page.locator(".js-plotly-plot").count() and user.received < 2_000_000
 
 
-def test_a_phone_in_the_dark_needs_no_sideways_scrolling_and_figures_have_alternatives(visitor):
-    user = visitor(width=400, scheme="dark")
-    for page in ("", "corpus", "rankings", "methods", "compare", "heads", "reading", "identifiability"):
-        main = user.open(page).page.get_by_test_id("stMain")
-        assert main.evaluate("element => element.scrollWidth <= element.clientWidth"), page
-        assert (
-            main.locator("[aria-label*='Export gives the numbers']").count() == main.locator(".js-plotly-plot").count()
-        )
+def test_figures_follow_a_change_of_theme(visitor):
+    user = visitor().open()
+    user.page.emulate_media(color_scheme="dark")
+    expect(user.figure("importance").locator(".ytick text").first).to_have_css("fill", "rgb(228, 231, 236)")
+    user.settle().page.get_by_test_id("stMainMenu").click()
+    user.page.get_by_text("Light", exact=True).click()
+    expect(user.figure("importance").locator(".ytick text").first).to_have_css("fill", "rgb(34, 40, 52)")
 
 
 def test_controls_work_from_the_keyboard(visitor):

@@ -16,6 +16,7 @@ VIEWS = {
     "compare": ["sentences"],
     "heads": ["map", "steps", "ablate"],
     "identifiability": ["head", "ranking"],
+    "reading": ["text", "correlations"],
 }
 
 
@@ -67,11 +68,20 @@ def serve_corpus(monkeypatch, source):
 )
 @pytest.mark.parametrize(("page", "view"), [(page, view) for page, views in VIEWS.items() for view in views])
 def test_each_view_of_a_text_draws_or_says_why_not(visit, page, view, text):
-    app = visit(page, view=view, text=text, source="own")
-    if view == "remove" and len(reference.encode(text)) == 128:
-        assert "128 tokens plus the start token" in app.error[0].value
+    app = visit(page, view=view, text=text, source="own", example="text")
+    assert not app.error and not app.warning
+    if text == "Hi" and view in ("arcs", "scores", "correlations"):
+        assert not figures(app) and "longer text" in app.info[0].value
     else:
-        assert figures(app) and not app.error and not app.warning
+        assert figures(app)
+
+
+def test_a_full_context_makes_room_for_the_start_token_and_says_so(visit):
+    assert "last word is left out" in words(visit("methods", view="remove", text=reference.text_of(128)))
+
+
+def test_reading_takes_each_pasted_line_as_a_text(visit):
+    assert "5 words in 2 texts" in words(visit("reading", example="text", text="The old man\nGo away"))
 
 
 @pytest.mark.parametrize(
@@ -80,11 +90,12 @@ def test_each_view_of_a_text_draws_or_says_why_not(visit, page, view, text):
         ("rankings", "words"),
         ("rankings", "groups"),
         ("rankings", "position"),
+        ("rankings", "claims"),
         ("methods", "corpus"),
         ("compare", "models"),
         ("identifiability", "classifiers"),
     ]
-    + [("reading", view) for view in ("conditions", "text", "maps", "correlations")],
+    + [("reading", view) for view in ("conditions", "maps")],
 )
 def test_other_views_open_on_a_finished_example(visit, page, view):
     app = visit(page, view=view, against="tiny")
