@@ -82,7 +82,7 @@ def test_figures_follow_a_change_of_theme(visitor):
     user.page.emulate_media(color_scheme="dark")
     expect(user.figure("importance").locator(".ytick text").first).to_have_css("fill", "rgb(228, 231, 236)")
     user.settle().page.get_by_test_id("stMainMenu").click()
-    user.page.get_by_text("Light", exact=True).click()
+    user.press("Light", "menuitemradio")
     expect(user.figure("importance").locator(".ytick text").first).to_have_css("fill", "rgb(34, 40, 52)")
 
 
