@@ -1,9 +1,21 @@
 """What corpus readers and analyses agree on about a table of utterances."""
 
+from collections.abc import Collection
+
 import pandas as pd
 
 # Any other column describes the utterance, and serves as a filter or a grouping.
 STRUCTURAL = ("utterance_id", "text", "raw_text", "n_tokens", "gold_tags", "conversation_id", "turn", "order")
+
+
+def make_way(table: pd.DataFrame, needed: Collection[str]) -> pd.DataFrame:
+    """Put `source_` before each of a user's columns whose name Heedful needs, until the name is free."""
+    renamed = {}
+    for name in (name for name in table.columns if name in needed):
+        renamed[name] = f"source_{name}"
+        while renamed[name] in table.columns:
+            renamed[name] = f"source_{renamed[name]}"
+    return table.rename(columns=renamed)
 
 
 def single_values(cells: pd.Series, column: str) -> pd.Series:

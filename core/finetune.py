@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 import torch
-from filelock import FileLock, Timeout
 from transformers import (
     AutoModelForCausalLM,
     AutoTokenizer,
@@ -26,10 +25,11 @@ from heedful.core.model.batch import perplexity
 from heedful.core.model.catalog import DEFAULT_MODEL
 from heedful.core.model.loading import choose_device, load_model
 from heedful.core.model.tokens import tokenize
+from heedful.core.workspace import locked, write_whole
 from heedful.errors import InputError
 from heedful.progress import track
 
-RECORD, _LOCK, _PARTIAL = "heedful-finetune.json", ".lock", ".partial"
+RECORD = "heedful-finetune.json"
 _BATCH, _LONGEST, _SAVE_EVERY = 16, 128, 50
 _FEWEST_TEXTS = 10
 
@@ -52,32 +52,25 @@ def finetune(
         [piece for text in part for piece in _pieces(base.start_id, tokenize(base.tokenizer, text).ids, base.context)]
         for part in (texts[:n_held_out], texts[n_held_out:])
     )
-    if not (folder / RECORD).exists() and {path.name for path in folder.glob("*")} - {_LOCK, _PARTIAL}:
-        raise InputError(f"{folder} holds other files. Choose a new or empty folder.")
-    try:
-        with FileLock(folder / _LOCK, blocking=False):
-            record = _claim(folder, settings)
-            if "perplexity_after" in record:
-                return record
-            network = AutoModelForCausalLM.from_pretrained(base.folder, dtype=torch.float32).to(choose_device())
-            network.loss_type = "ForCausalLM"
-            steps = epochs * math.ceil(len(training) / _BATCH)
-            minutes = math.ceil(steps * _seconds_per_step(network, training) / 60)
-            announce(
-                f"{steps:,} steps on {len(texts) - n_held_out:,} utterances: about {minutes:,} min from the start."
-            )
-            _train(network, training, folder / "checkpoints", epochs)
-            network.save_pretrained(folder)
-            AutoTokenizer.from_pretrained(base.folder).save_pretrained(folder)
-            record |= {
-                "held_out_utterances": n_held_out,
-                "perplexity_before": perplexity(base, held_out),
-                "perplexity_after": perplexity(load_model(str(folder)), held_out),
-            }
-            _write_record(folder, record)
-            shutil.rmtree(folder / "checkpoints")
-    except Timeout as error:
-        raise InputError(f"Another run is writing to {folder}.") from error
+    with locked(folder, "run", RECORD):
+        record = _claim(folder, settings)
+        if "perplexity_after" in record:
+            return record
+        network = AutoModelForCausalLM.from_pretrained(base.folder, dtype=torch.float32).to(choose_device())
+        network.loss_type = "ForCausalLM"
+        steps = epochs * math.ceil(len(training) / _BATCH)
+        minutes = math.ceil(steps * _seconds_per_step(network, training) / 60)
+        announce(f"{steps:,} steps on {len(texts) - n_held_out:,} utterances: about {minutes:,} min from the start.")
+        _train(network, training, folder / "checkpoints", epochs)
+        network.save_pretrained(folder)
+        AutoTokenizer.from_pretrained(base.folder).save_pretrained(folder)
+        record |= {
+            "held_out_utterances": n_held_out,
+            "perplexity_before": perplexity(base, held_out),
+            "perplexity_after": perplexity(load_model(str(folder)), held_out),
+        }
+        _write_record(folder, record)
+        shutil.rmtree(folder / "checkpoints")
     return record
 
 
@@ -98,8 +91,7 @@ def _claim(folder: Path, settings: dict[str, Any]) -> dict[str, Any]:
 
 
 def _write_record(folder: Path, record: dict[str, Any]) -> None:
-    (folder / _PARTIAL).write_text(json.dumps(record, indent=1))
-    (folder / _PARTIAL).replace(folder / RECORD)
+    write_whole(folder / RECORD, lambda file: file.write(json.dumps(record, indent=1).encode()))
 
 
 def _collate(examples: list[dict[str, list[int]]]) -> dict[str, torch.Tensor]:
@@ -136,12 +128,12 @@ def _train(network: Any, training: list[list[int]], checkpoints: Path, epochs: i
     trainer.remove_callback(PrinterCallback)
     trainer.remove_callback(ProgressCallback)
     trainer.add_callback(_Progress())
-    whole = [state.parent for state in checkpoints.glob("checkpoint-*/trainer_state.json") if _is_json(state)]
+    whole = [state.parent for state in checkpoints.glob("checkpoint-*/trainer_state.json") if _is_complete(state)]
     latest = max(whole, key=lambda path: int(path.name.split("-")[1]), default=None)
     trainer.train(resume_from_checkpoint=str(latest) if latest else None)
 
 
-def _is_json(path: Path) -> bool:
+def _is_complete(path: Path) -> bool:
     """The Trainer writes its state last, so a checkpoint that was cut off lacks a whole one."""
     return path.read_text().rstrip().endswith("\n}")
 

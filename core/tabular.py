@@ -5,6 +5,8 @@ from typing import Any
 
 import pandas as pd
 
+from heedful.columns import make_way
+
 # A spreadsheet runs a cell that starts like this, unless it is only a number or only signs, such as "--".
 _FORMULA = r"^\s*[=+\-@]"
 _HARMLESS = r"\s*(?:[+\-]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][+\-]?\d+)?|[=+\-@][=+\-@.,!?'\s]*)"
@@ -29,8 +31,7 @@ def recorded(table: pd.DataFrame) -> pd.DataFrame:
     if not pd.api.types.is_integer_dtype(table.index):
         flat = flat.copy().rename_axis(table.index.name or "label").reset_index()
     added = {"model": settings.pop("model", ""), "settings": describe(settings)} if settings else {}
-    flat = flat.rename(columns=lambda name: f"source_{name}" if name in added else str(name))
-    return flat.copy().assign(**added)
+    return make_way(flat.rename(columns=str), added).copy().assign(**added)
 
 
 def _guarded(cells: pd.Series) -> pd.Series:

@@ -19,9 +19,16 @@ class UnclearColumnError(InputError):
 
 
 def find_column(table: pd.DataFrame, names: Sequence[str]) -> str | None:
-    """The column called by the first of `names` that there is, whatever its case and spaces."""
-    columns = {normal_name(column): column for column in reversed(table.columns)}
-    return next((columns[name] for name in map(normal_name, names) if name in columns), None)
+    """The column called by the first of `names` that there is, whatever its case; failing that, its punctuation."""
+    for spelling in (normal_name, _letters):
+        columns = {spelling(column): column for column in reversed(table.columns)}
+        if found := next((columns[name] for name in map(spelling, names) if name and name in columns), None):
+            return found
+    return None
+
+
+def _letters(name: str) -> str:
+    return "".join(filter(str.isalnum, name.lower()))
 
 
 def named_column(table: pd.DataFrame, name: str) -> str:

@@ -1,6 +1,8 @@
 """Search and filter utterances."""
 
 from collections.abc import Mapping, Sequence
+from functools import reduce
+from operator import or_
 
 import pandas as pd
 
@@ -13,7 +15,7 @@ def search(
     values: Mapping[str, Sequence[str]] | None = None,
     ranges: Mapping[str, tuple[float, float]] | None = None,
 ) -> pd.DataFrame:
-    """Rows that hold the query as typed, in any case, and pass every filter. The index is kept."""
+    """Rows that hold the query in any case and with either apostrophe, and pass every filter. The index is kept."""
     keep = pd.Series(True, utterances.index)
     for column, wanted in (values or {}).items():
         if wanted:
@@ -23,5 +25,6 @@ def search(
     for column, (low, high) in (ranges or {}).items():
         keep &= utterances[column].replace("", None).astype(float).between(low, high)
     if query := query.strip():
-        keep &= utterances["text"].str.contains(query, case=False, regex=False)
+        spellings = {query, query.replace("’", "'"), query.replace("'", "’")}
+        keep &= reduce(or_, (utterances["text"].str.contains(each, case=False, regex=False) for each in spellings))
     return utterances if keep.all() else utterances[keep]

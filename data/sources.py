@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 
 import pandas as pd
 
-from heedful.columns import STRUCTURAL
+from heedful.columns import STRUCTURAL, make_way
 from heedful.data import cornell
 from heedful.data.files import File
 from heedful.data.lookup import find_column, text_column
@@ -108,6 +108,6 @@ def as_utterances(table: pd.DataFrame, column: str | None) -> pd.DataFrame:
     if ids is None or not ids.is_unique or (ids == "").any():  # such a column stays, as a filter
         own_id, ids = None, pd.Series(range(len(table))).astype(str)
     rest = table.drop(columns=[name for name in (column, own_id) if name])
-    rest = rest.rename(columns=lambda name: f"source_{name}" if name.lower() in _RESERVED else name)
+    rest = make_way(rest, [name for name in rest if name.lower() in _RESERVED])
     head = pd.DataFrame({"utterance_id": ids, "text": table[column].str.strip()})
     return head.join(pd.DataFrame({name: rest[name].str.strip() for name in rest}, index=rest.index))

@@ -1,7 +1,10 @@
 """Reading stimuli as one row a word, in the user's own segmentation and with their own columns."""
 
+from contextlib import suppress
+
 import pandas as pd
 
+from heedful.columns import make_way
 from heedful.data.files import File
 from heedful.data.header import TEXT_COLUMNS
 from heedful.data.lookup import UnclearColumnError, find_column, named_column, numbers, text_column
@@ -11,10 +14,21 @@ from heedful.limits import MAX_FILE_BYTES, MAX_STIMULUS_CHARACTERS, MAX_STIMULUS
 
 _ADDED_COLUMNS = ("text_id", "word_position", "word")
 CONDITION_COLUMNS = ("condition", "cond", "ambiguity")
-_ZONE_COLUMNS = ("zone", "word_position", "word_number", "position")
-_READER_COLUMNS = ("subject", "subj", "participant", "reader", "workerid")
-_TIME_COLUMNS = ("rt", "reading_time", "meanItemRT", "mean_rt", "rt_ms")
+_ZONE_COLUMNS = ("zone", "word_position", "word_number", "position", "word_no", "word_num", "word_pos", "word_index")
+_READER_COLUMNS = (
+    "subject",
+    "subj",
+    "participant",
+    "reader",
+    "workerid",
+    "subject_id",
+    "subj_id",
+    "participant_id",
+    "pid",
+)
+_TIME_COLUMNS = ("rt", "reading_time", "meanItemRT", "mean_rt", "rt_ms", "reading_time_ms")
 _ITEM_COLUMNS = ("item", "item_id", "itemid", "story", "sentence_id", "text_id")
+_TRIAL_COLUMNS = ("sentence", "sent_id", "item_number", "sentence_number", "trial", "trial_id")
 
 
 def read_stimuli(file: File, group_by: str | None = None, column: str | None = None) -> pd.DataFrame:
@@ -24,7 +38,7 @@ def read_stimuli(file: File, group_by: str | None = None, column: str | None = N
     """
     if (text := plain_text(file)) is not None:
         return from_texts([text])
-    table = read_table(file)
+    table = _with_decimal_points(read_table(file))
     if not column and (word := find_column(table, ["word"])):
         words = _from_words(table, word, group_by)
         # Beside sentences, a lone word for each is a target or a probe, not the text.
@@ -85,6 +99,30 @@ def items(stimuli: pd.DataFrame) -> pd.Series:
     return stimuli[find_column(stimuli, _ITEM_COLUMNS) or "text_id"]
 
 
+def _with_decimal_points(table: pd.DataFrame) -> pd.DataFrame:
+    """For the reading times, so that R and pandas take them as numbers. In another column a comma may mean anything."""
+    if (column := time_column(table)) and table[column].str.contains(",").any():
+        with suppress(InputError):  # a regression names the cause
+            table[column] = numbers(table[column]).map("{:.15g}".format).replace("nan", "")
+    return table
+
+
+def _check_not_repeated(table: pd.DataFrame, words: pd.Series, text: pd.Series) -> None:
+    """A second reader's rows would be scored as if the model had just read the first's."""
+    for rows in words.groupby(text).indices.values():
+        joined = "\n".join(words.array[rows]) + "\n"
+        period = joined.count("\n", 0, (joined + joined).find(joined, 1))
+        if 2 < period < len(rows):
+            first, second = table.iloc[rows[:period]], table.iloc[rows[period]]
+            if changed := [
+                name for name in table if first[name].nunique() == 1 and first[name].iloc[0] != second[name]
+            ]:
+                raise InputError(
+                    f"Row {rows[period] + 1} below the header begins its text again, with another {changed[0]}. "
+                    "Name the columns that tell texts apart (--group-by, or Columns on the page)."
+                )
+
+
 def _from_words(table: pd.DataFrame, word: str, group_by: str | None) -> pd.DataFrame:
     _check_characters(table[word])
     _check_words(len(table))
@@ -96,7 +134,7 @@ def _from_words(table: pd.DataFrame, word: str, group_by: str | None) -> pd.Data
         groups = [named_column(table, name) for name in group_by.split(",")]
     else:
         # With zones, each reader's rows repeat one text. Without, they must not run on from the last reader's.
-        kinds = [(*_ITEM_COLUMNS, "sentence"), CONDITION_COLUMNS, () if zone else _READER_COLUMNS]
+        kinds = [(*_ITEM_COLUMNS, *_TRIAL_COLUMNS), CONDITION_COLUMNS, () if zone else _READER_COLUMNS]
         groups = [name for names in kinds if (name := find_column(table, names))]
     for name in groups:
         if (blank := table[name].str.strip() == "").any():
@@ -106,19 +144,21 @@ def _from_words(table: pd.DataFrame, word: str, group_by: str | None) -> pd.Data
         if groups
         else pd.Series(0, table.index)
     )
+    if not (zone or group_by):
+        _check_not_repeated(table, words, text)
     order = numbers(table[zone]) if zone else pd.Series(table.index)
     if order.isna().any():
         raise InputError(f"Row {order.isna().argmax() + 1} below the header has no zone.")
     if (clash := words != words.groupby([text, order]).transform("first")).any():
         raise InputError(
             f"Row {clash.argmax() + 1} below the header gives zone {order[clash].iloc[0]:g} of its text a second word. "
-            "Name the columns that tell texts apart (--group-by)."
+            "Name the columns that tell texts apart (--group-by, or Columns on the page)."
         )
     return _with(table.drop(columns=word), text, order.groupby(text).rank(method="dense").astype(int) - 1, words)
 
 
 def _with(table: pd.DataFrame, *added: pd.Series | pd.Index) -> pd.DataFrame:
-    table = table.rename(columns={name: f"source_{name}" for name in _ADDED_COLUMNS}).reset_index(drop=True)
+    table = make_way(table, _ADDED_COLUMNS).reset_index(drop=True)
     return table.assign(**{name: values.tolist() for name, values in zip(_ADDED_COLUMNS, added, strict=True)})
 
 

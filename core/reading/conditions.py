@@ -6,6 +6,7 @@ from heedful.core.intervals import mean_with_interval
 from heedful.errors import InputError
 
 _BEFORE, _AFTER = 3, 4
+_MARKS = ".,;:!?…\"'“”„‘‚«»¿¡()[]–—"
 
 
 def steps(table: pd.DataFrame, anchor: str | None = None, count_from: int = 0) -> pd.Series:
@@ -25,7 +26,7 @@ def steps(table: pd.DataFrame, anchor: str | None = None, count_from: int = 0) -
     elif (numbers := pd.to_numeric(cells, errors="coerce")).notna().any():
         is_critical = position == numbers - count_from
     else:
-        bare = [column.str.lower().str.strip(".,;:!?\"'") for column in (table["word"], cells)]
+        bare = [column.str.lower().str.replace("’", "'").str.strip(_MARKS) for column in (table["word"], cells)]
         is_critical = bare[0] == bare[1]
     if not is_critical.any():
         raise InputError(f"Column {anchor!r} does not point to a word in any text.")
@@ -37,11 +38,12 @@ def contrast(
     table: pd.DataFrame, predictor: str, condition: str, anchor: str | None = None, count_from: int = 0
 ) -> pd.DataFrame:
     """The predictor's mean for each condition and step, with a 95% interval over texts."""
+    wording = table["word"].groupby(table["text_id"]).agg(" ".join)  # readers' copies of a text count once
     placed = pd.DataFrame(
         {
             "condition": table[condition],
             "step": steps(table, anchor, count_from),
-            "text": table["text_id"],
+            "text": table["text_id"].map(pd.Series(pd.factorize(wording)[0], wording.index)),
             "value": table[predictor],
         }
     )
@@ -54,6 +56,6 @@ def contrast(
     if pd.api.types.is_numeric_dtype(result["step"]):
         result = result.sort_values(["step", "condition"], ignore_index=True)
     result.attrs = table.attrs | {"predictor": predictor, "aligned_on": anchor or "first word"}
-    if unplaced := set(placed["text"]) - set(placed.dropna(subset="step")["text"]):
+    if unplaced := set(table["text_id"]) - set(table["text_id"][placed["step"].notna()]):
         result.attrs["texts_left_out"] = tuple(sorted(unplaced))
     return result

@@ -10,6 +10,7 @@ import pandas as pd
 import torch
 from torch import Tensor
 
+from heedful.columns import make_way
 from heedful.core.analysis import Analysis, pool
 from heedful.core.model.batch import log_prob_chunks
 from heedful.core.model.catalog import DEFAULT_MODEL
@@ -64,7 +65,7 @@ def predictors(stimuli: pd.DataFrame, model: str | Model = DEFAULT_MODEL) -> pd.
     values = grouped.sum().assign(n_tokens=grouped.size(), kl=pool(by_token["kl"].to_numpy(), owner.tolist(), False))
     values["surprisal_corrected"] = values["surprisal"] + grouped["end"].last() - grouped["beginning"].first()
     values = values.filter(COLUMNS).reindex(range(len(words))).set_axis(pd.MultiIndex.from_frame(words[keys]))
-    table = stimuli.rename(columns={name: f"source_{name}" for name in COLUMNS}).join(values, on=keys)
+    table = make_way(stimuli, COLUMNS).join(values, on=keys)
     table.attrs = model.settings | {"bos": True}
     return table
 

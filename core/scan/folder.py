@@ -4,21 +4,19 @@ All but the shards begin with `_`, which makes pandas and Arrow pass over them.
 """
 
 import json
-import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
-from filelock import FileLock, Timeout
 
+from heedful.core.workspace import locked, write_whole
 from heedful.errors import InputError
 
 FORMAT_VERSION = 1
-_MANIFEST, _UTTERANCES, _LOCK, _PARTIAL = "_manifest.json", "_utterances.arrow", "_lock", "_partial"
+_MANIFEST, _UTTERANCES = "_manifest.json", "_utterances.arrow"
 _FIRST_SHARD, _LARGEST_SHARD = 96, 8192  # small for an early result, large to share more prefixes
 
 
@@ -80,36 +78,12 @@ class ScanFolder:
         total = self.manifest()["utterances"]
         return total - sum(stop - start for start, stop in self.pending().values()), total
 
-    @contextmanager
-    def locked(self) -> Iterator[None]:
-        try:
-            self.path.mkdir(parents=True, exist_ok=True)
-            if not self.exists and {path.name for path in self.path.iterdir()} - {_UTTERANCES, _LOCK, _PARTIAL}:
-                raise InputError(f"{self.path} holds other files. Choose a new or empty folder.")
-            with FileLock(self.path / _LOCK, blocking=False):
-                yield
-        except Timeout as error:
-            raise InputError(f"Another scan is writing to {self.path.name}. Wait for it, or stop it.") from error
-        except OSError as error:
-            raise InputError(
-                f"Cannot write to {self.path}: {error.strerror or error}. "
-                "Finished shards are safe; mend that and run the same command again."
-            ) from error
+    def locked(self) -> AbstractContextManager[None]:
+        return locked(self.path, "scan", _MANIFEST, [_UTTERANCES])
 
     def create(self, manifest: dict[str, Any], utterances: pd.DataFrame) -> None:
-        self._write(self.path / _UTTERANCES, utterances.to_feather)
-        self._write(self.path / _MANIFEST, lambda file: file.write(json.dumps(manifest, indent=1).encode()))
+        write_whole(self.path / _UTTERANCES, utterances.to_feather)
+        write_whole(self.path / _MANIFEST, lambda file: file.write(json.dumps(manifest, indent=1).encode()))
 
     def write_shard(self, index: int, table: pa.Table) -> None:
-        self._write(self.shard_path(index), lambda file: pq.write_table(table, file, compression="zstd"))
-
-    def _write(self, path: Path, write: Callable[[BinaryIO], object]) -> None:
-        partial = self.path / _PARTIAL
-        try:
-            with partial.open("wb") as file:
-                write(file)
-                file.flush()
-                os.fsync(file.fileno())
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
+        write_whole(self.shard_path(index), lambda file: pq.write_table(table, file, compression="zstd"))

@@ -2,6 +2,7 @@ import csv
 import io
 import zipfile
 
+import openpyxl
 import pandas as pd
 import pytest
 from hypothesis import given, settings
@@ -78,6 +79,25 @@ def test_no_row_is_lost_to_a_wrong_guess_at_the_header():
     assert len(read("id,type,body\n1,answer,It is late.\n2,message,ok thanks\n3,answer,Because.\n")) == 3
     assert len(read("1\tI went to the shop today.\n2\tIt was shut.\n")) == 2
     assert list(read("Stimuli, version 2\nid,text\n1,Hello\n")) == ["id", "text"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ",text\n0,Get out of here\n1,It is late.\n2,Go\n",
+        '"","said"\n"1","Get out of here"\n"2","It is late."\n"3","Go"\n',
+        "Get out of here\nIt is late.\nGo\n",
+        "1,Get out of here\n2,It is late.\n3,Go\n",
+        "1,The dog ran home today.,,,\n2,It is late.,a,b,c\n3,Go home now.,a,b,c\n",
+    ],
+)
+def test_the_first_utterance_is_never_taken_for_a_header_or_a_title(text):
+    assert len(read(text)) == 3
+
+
+def test_a_column_makes_way_under_a_name_that_is_free():
+    table = read_stimuli(File("s.csv", b"text,text_id,source_text_id\nHi,a,b\n"))
+    assert table.loc[0, ["source_source_text_id", "source_text_id", "text_id"]].tolist() == ["a", "b", 0]
 
 
 def test_needless_quotation_marks_in_a_tsv_belong_to_the_word():
@@ -164,7 +184,8 @@ def test_three_forms_of_stimuli():
     assert stimuli("subject,item,word\n1,1,a\n2,1,a\n") == [[0, 0, "a"], [1, 0, "a"]]
     assert stimuli("subject,item,position,word\n1,1,1,a\n2,1,1,a\n") == [[0, 0, "a"], [0, 0, "a"]]
     assert stimuli("item,sentence,word\n1,Old man,man\n") == [[0, 0, "Old"], [0, 1, "man"]]
-    assert stimuli("trial,word\n1,a\n2,b\n", group_by="Trial") == [[0, 0, "a"], [1, 0, "b"]]
+    assert stimuli("trial,word\n1,a\n2,b\n") == [[0, 0, "a"], [1, 0, "b"]]
+    assert stimuli("run,word\n1,a\n2,b\n", group_by="Run") == [[0, 0, "a"], [1, 0, "b"]]
 
 
 @pytest.mark.parametrize(
@@ -178,6 +199,31 @@ def test_three_forms_of_stimuli():
 def test_unclear_stimuli(text, message):
     with pytest.raises(InputError, match=message):
         stimuli(text)
+
+
+def test_a_second_readers_rows_never_run_on_from_the_firsts():
+    rows = "".join(f"{reader},1,{word}\n" for reader in "AB" for word in ("The", "dog", "ran"))
+    with pytest.raises(InputError, match=r"Row 4 .* again, with another who"):
+        stimuli("who,item,word\n" + rows)
+    expected = [[text, position] for text in (0, 1) for position in range(3)]
+    assert [row[:2] for row in stimuli("who,item,word\n" + rows, group_by="who,item")] == expected
+    assert [row[:2] for row in stimuli("Participant ID,item,word\n" + rows)] == expected
+
+
+def test_reading_times_get_decimal_points_and_other_columns_stay():
+    table = read_stimuli(File("s.csv", b"WordNo;Word;RT (ms);regions\n1;Go;391,1;1,2\n2;on;NA;3\n"))
+    assert table[["RT (ms)", "regions"]].to_numpy().tolist() == [["391.1", "1,2"], ["", "3"]]
+
+
+def test_a_workbooks_ids_are_read_as_excel_shows_them(tmp_path):
+    sheet = (book := openpyxl.Workbook()).active
+    for row in (["My stimuli"], ["item", "sentence"], [7, "Go on"], [None, "Go, on"], [None, "No id"], [8, "Stop"]):
+        sheet.append(row)
+    sheet["A3"].number_format = "000"
+    for area in ("A1:B1", "A3:A4"):
+        sheet.merge_cells(area)
+    book.save(tmp_path / "s.xlsx")
+    assert read_table(File.at(tmp_path / "s.xlsx"))["item"].tolist() == ["007", "007", "", "8"]
 
 
 def test_labelled_texts():

@@ -120,3 +120,14 @@ def test_the_regression_recovers_a_planted_effect_and_finds_none_in_noise(tiny):
 def test_shifted_times_are_pointed_out(real_data, name, is_shifted):
     stimuli = read_stimuli(File.at(real_data / "naturalstories" / name))
     assert ("shifted by one word" in regression.shift_warning(stimuli, reading_times(stimuli))) == is_shifted
+
+
+def test_readers_copies_of_a_text_do_not_narrow_an_interval():
+    def table(n_readers):
+        words = ["One", "Two", "Three"] * n_readers
+        values = {"condition": "a", "word_position": 0, "surprisal": [1.0, 2.0, 6.0] * n_readers}
+        return pd.DataFrame({"text_id": range(len(words)), "word": words} | values)
+
+    one, many = (conditions.contrast(table(count), "surprisal", "condition") for count in (1, 20))
+    pd.testing.assert_frame_equal(one, many)
+    assert many["texts"].tolist() == [3]
