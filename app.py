@@ -26,7 +26,7 @@ def main() -> None:
     st.logo(str(WIDGETS / "logo.svg"))
     st.html(WIDGETS / "style.css")
     with st.container(key="script"):
-        scripts = "".join((WIDGETS / name).read_text() for name in ("history.js", "theme.js"))
+        scripts = "".join((WIDGETS / name).read_text() for name in ("history.js", "theme.js", "focus.js"))
         st.html(f"<script>{scripts}</script>", unsafe_allow_javascript=True)
         st.button("Redraw", key="redraw")  # hidden, for theme.js
     pages = [st.Page(f"pages/{name.lower()}.py", title=name, default=name == "Explore") for name in PAGES]

@@ -110,6 +110,7 @@ def build_parser() -> Parser:
     add("--kind", choices=["importance", "attention", "heads", "arcs"], default="importance")
     add("-o", "--output", required=True, metavar="FILE", help="ending in .png, .svg, .pdf, .html, .csv or .json")
     add("--size", choices=["page", "column"], default="page", help="7 or 3.3 inches wide")
+    add("--no-heading", action="store_true", help="leave out the title and settings, as for a paper")
     add("--hide-first", action="store_true", help="leave the first token out of an attention figure")
 
     add = command("scan", "score a whole corpus into Parquet shards; run it again to resume", _corpus, _model)

@@ -85,8 +85,10 @@ def figure(arguments: Namespace) -> None:
 
     path, _ = _output(arguments.output, FORMATS)
     options = _options(arguments)
-    options |= {name: value for name, value in vars(arguments).items() if value != _FIGURE_DEFAULTS.get(name, value)}
-    _analysis(arguments).figure(arguments.kind, **options).save(path, arguments.size)
+    for name, default in _FIGURE_DEFAULTS.items():  # a kind of figure refuses options that it does not take
+        if getattr(arguments, name) != default:
+            options[name] = getattr(arguments, name)
+    _analysis(arguments).figure(arguments.kind, **options).save(path, arguments.size, not arguments.no_heading)
 
 
 def scan(arguments: Namespace) -> None:

@@ -30,7 +30,9 @@ def analyze(
     if not text.strip():
         raise InputError("The text is empty. Type a sentence.")
     if len(text) > MAX_TEXT_CHARACTERS:
-        raise InputError(f"The text has {len(text):,} characters; the limit is {MAX_TEXT_CHARACTERS:,}.")
+        raise InputError(
+            f"The text has {len(text):,} characters; the limit is {MAX_TEXT_CHARACTERS:,}. Shorten or split it."
+        )
     return Analysis(text, load_model(model), bos, ablate)
 
 
@@ -70,10 +72,13 @@ class Analysis:
 
     def scores(self, method: str = "kl", unit: str = "token", **options: Any) -> pd.DataFrame:
         """One row for each token or word, in sentence order. `options` are the fields of `Options`."""
-        chosen = find_score(method).relevant(given := Options(**options))
-        if unused := [name for name in options if getattr(given, name) != getattr(chosen, name)]:
-            own = ", ".join(find_score(method).options) or "none"
-            raise InputError(f"The {method} score has no option {unused[0]}. Its options are: {own}.")
+        own, defaults = find_score(method).options, asdict(Options())
+        for name, value in options.items():
+            if name not in own and (name not in defaults or Options(**{name: value}) != Options()):
+                raise InputError(
+                    f"The {method} score has no option {name}. Its options are: {', '.join(own) or 'none'}."
+                )
+        chosen = Options(**options)
         return self.tabulate(self._token_scores(method, chosen), method, unit, chosen)
 
     def tabulate(self, token_scores: np.ndarray, method: str, unit: str, chosen: Options) -> pd.DataFrame:

@@ -13,6 +13,7 @@ from heedful.core.analysis import Analysis
 from heedful.core.scores.divergence import diverge
 
 GAP = "∅"
+_CLOSING = ".,;:!?)]\"'”’…"
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,15 @@ def compare_predictions(a: Analysis, b: Analysis, position: int | None = None, t
 
 
 def without_words(analysis: Analysis, positions: Collection[int]) -> str:
-    spans = analysis.tokenized.words.spans
-    return "".join(
-        analysis.text[start:end] for index, (start, end) in enumerate(spans) if index not in positions
-    ).lstrip()
+    """Neighbours of a removed word stay apart, though a closing mark moves up to the word before."""
+    text, gap = "", ""  # the removed text since the last kept word
+    for index, (start, end) in enumerate(analysis.tokenized.words.spans):
+        word = analysis.text[start:end]
+        if index in positions:
+            gap += word
+            continue
+        if gap and not (word[:1].isspace() or text[-1:].isspace()):
+            would_join = text[-1:].isalnum() and word[:1].isalnum()
+            text += " " * (would_join or (gap[0].isspace() and word[:1] not in _CLOSING))
+        text, gap = text + word, ""
+    return text.lstrip()

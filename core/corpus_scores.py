@@ -8,13 +8,13 @@ from heedful.core.analysis import analyze
 from heedful.core.model.catalog import DEFAULT_MODEL
 from heedful.core.model.loading import load_model
 from heedful.core.model.network import Head, Model
-from heedful.core.scores import find_score
 from heedful.core.scores.divergence import paper_kl_of_many
 from heedful.core.scores.options import Options
 from heedful.errors import InputError
 from heedful.progress import track
 
 _AT_ONCE = 2000
+_OWN = ("target", "residual")  # these differ between utterances, so they are columns and not settings
 
 
 def score_utterances(
@@ -47,9 +47,9 @@ def score_utterances(
             ]
         else:
             found = [analysis.scores(method, unit, **options) for _, analysis in track(batch, "Scoring")]
-        if find_score(method).has_target:
-            found = [table.assign(target=table.attrs["target"]) for table in found]
-        settings = {key: value for key, value in found[0].attrs.items() if key not in ("target", "position")}
+        settings = {key: value for key, value in found[0].attrs.items() if key not in ("position", *_OWN)}
+        if own := [key for key in _OWN if key in found[0].attrs]:
+            found = [table.assign(**{key: table.attrs[key] for key in own}) for table in found]
         tables.append(pd.concat(found, keys=[identifier for identifier, _ in batch], names=["utterance_id", None]))
     table = pd.concat(tables).reset_index(level=0).reset_index(drop=True)
     table.attrs = settings | options

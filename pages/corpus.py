@@ -1,18 +1,18 @@
 """Search, filter and page through the corpus."""
 
-import html
 import math
 
 import streamlit as st
 
 from heedful.data.search import search
-from heedful.pages.widgets import controls, picker, resources, view
+from heedful.pages.views import conversation
+from heedful.pages.widgets import controls, resources, view
 from heedful.pages.widgets.figure import table_downloads
-from heedful.pages.widgets.text import heading, literal, note
+from heedful.pages.widgets.text import literal, note
 from heedful.pages.widgets.utterances import listing
 from heedful.pages.widgets.working import remember
 
-PAGE_SIZE, MOST_OPTIONS, SHOWN_FILTERS, LONGEST_CONVERSATION = 15, 1000, 2, 100
+PAGE_SIZE, MOST_OPTIONS, SHOWN_FILTERS = 15, 1000, 2
 
 corpus, utterances = resources.corpus(), resources.require_utterances()
 values: dict[str, list[str]] = {}
@@ -58,6 +58,7 @@ if order == "score":
         (resources.utterances_key(), rankings),
         lambda: utterances.assign(score=utterances["text"].map(rankings.utterance_scores())),
     )
+    utterances.attrs = rankings.settings
     columns["score"] = st.column_config.NumberColumn("Score", format="%.2f", width=65)
     note(
         f"The score is the mean position-corrected KL of the words. {utterances['score'].count():,} "
@@ -91,20 +92,6 @@ else:
     rows = rows.assign(number=rows.index)
     with table:
         key = f"utterances-{hash((asked, page))}"
-        selected = listing(
-            rows, columns, key, on_select="rerun", selection_mode="single-row-required", height="content"
-        )["selection"]["rows"]
-    chosen = rows.iloc[selected[0] if selected else 0]
+        state = listing(rows, columns, key, on_select="rerun", selection_mode="single-row-required", height="content")
     with right:
-        heading("In its conversation" if chosen.get("conversation_id") else "In its context")
-        if st.button("Open in Explore", type="primary", icon=":material/arrow_forward:"):
-            view.go("Explore", **picker.address(chosen["utterance_id"], chosen["text"]))
-        lines = corpus.conversation(chosen).reset_index(drop=True)
-        first = max(int((lines["utterance_id"] == chosen["utterance_id"]).argmax()) - LONGEST_CONVERSATION // 2, 0)
-        turns = [
-            f'<p class="turn {"chosen" * (line["utterance_id"] == chosen["utterance_id"])}">'
-            f"<small>{html.escape(line.get('character') or line['utterance_id'])}</small>"
-            f"{html.escape(line['text'][:3000])}</p>"
-            for _, line in lines.iloc[first : first + LONGEST_CONVERSATION].iterrows()
-        ]
-        st.container(height=500, border=False).html("".join(turns))
+        conversation.draw(corpus, rows, (state["selection"]["rows"] or [0])[0], key)

@@ -59,7 +59,7 @@ if tab == "map":
         start, last = view.span("Positions shown", "span", 0, size - 1) if size > 40 else (0, size - 1)
         with figure:
             chart = kinds.attention(analysis, layer, head, unit, hide_first, (start, last + 1))
-            show(chart, "attention", f"Each row shows how one {unit} shares its attention with those up to it.")
+            show(chart, "attention", f"Each row shows how one {unit} divides its attention.")
     with right:
         if scores["score"].fillna(0).eq(0).all():
             st.info(f"{score.title} finds nothing to rank here. Type a longer text, or change the options.")

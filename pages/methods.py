@@ -5,6 +5,7 @@ import streamlit as st
 from heedful.core.analysis import analyze
 from heedful.pages.views import agreement, evaluation, removal
 from heedful.pages.widgets import controls, picker, resources, view
+from heedful.pages.widgets.text import note
 
 VIEWS = {"scores": "All scores", "deletion": "Deletion curves", "remove": "Remove a word", "corpus": "Corpus sample"}
 
@@ -23,3 +24,4 @@ else:
         agreement.draw_deletion(analysis, bar)
     else:
         removal.draw(analysis)
+note("On this page the start token always comes first, so KL differs from Explore's unless it has one there too.")

@@ -26,6 +26,7 @@ with top:
     source, stimuli = choose_stimuli(below)
 key = source, model.source
 table = remember("predictors", key, lambda: predictors(stimuli, model))
+stimuli = table.iloc[:, : stimuli.shape[1]]  # under the names that they have beside the predictors
 with top:
     table_downloads(table, "predictors", "predictors", ("tsv", "csv", "json"), "Words, ")
 size = f"{counted(len(table), 'word')} in {counted(table['text_id'].nunique(), 'text')}"

@@ -152,4 +152,4 @@ class Visitor:
 
     def share(self):
         self.press("Share")
-        return self.page.get_by_test_id("stCode").locator("code").inner_text()
+        return self.page.get_by_label("Link to this view").input_value()

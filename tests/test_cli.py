@@ -133,3 +133,14 @@ def test_a_mistake_gives_one_line_and_a_failure(heedful, monkeypatch, arguments,
     monkeypatch.setenv("HEEDFUL_CORPUS", "")
     status, output, error = heedful(*arguments)
     assert (status, output, error.count("\n")) == (1, "", 1) and message in error
+
+
+def test_each_utterance_of_a_file_has_its_own_residual(heedful, tiny, tmp_path):
+    texts, method = ["The zoo is shut", "Go home"], "integrated-gradients"
+    (tmp_path / "own.txt").write_text("\n".join(texts))
+    rows = table(
+        heedful("score", "--file", tmp_path / "own.txt", "--model", tiny, "--method", method, "--format", "csv")[1]
+    )
+    expected = [analyze(text, tiny).scores(method).attrs["residual"] for text in texts]
+    assert rows.groupby("utterance_id")["residual"].first().tolist() == expected
+    assert "residual" not in rows["settings"][0]

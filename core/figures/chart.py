@@ -20,11 +20,11 @@ class Chart:
     def plotly(self, dark: bool = False) -> go.Figure:
         return go.Figure({"data": self.traces, "layout": self.layout | {"template": template(dark)}})
 
-    def save(self, path: str | Path, size: str = "page") -> None:
+    def save(self, path: str | Path, size: str = "page", heading: bool = True) -> None:
         """As PNG, SVG, PDF, HTML, CSV or JSON, by the extension. `size` is `page` or `column`."""
         from heedful.core.figures.export import render
 
-        Path(path).write_bytes(render(self, Path(path).suffix.lower().lstrip("."), size))
+        Path(path).write_bytes(render(self, Path(path).suffix.lower().lstrip("."), size, heading))
 
     def _ipython_display_(self) -> None:
         from heedful.core.figures.export import printable

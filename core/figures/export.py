@@ -19,33 +19,46 @@ PNG_SCALE = 4  # 384 dots to the inch
 _rendering = threading.Semaphore(2)  # each render starts a Chrome
 
 
-def printable(chart: Chart, size: str = "page") -> go.Figure:
-    """On white, at a fixed width, with room made for the heading."""
+def printable(chart: Chart, size: str = "page", heading: bool = True) -> go.Figure:
+    """On white, at a fixed width. The heading is the title and the settings."""
     if size not in WIDTHS:
         raise InputError(f"Unknown size {size!r}. Choose {' or '.join(WIDTHS)}.")
-    width, font = WIDTHS[size], 12 if size == "page" else 10
+    font = 12 if size == "page" else 10
+    figure = chart.plotly().update_xaxes(title_font_size=font).update_yaxes(title_font_size=font)
+    figure.update_layout(width=WIDTHS[size], font={"size": font, "family": PRINT_FONT}, paper_bgcolor="white")
+    figure.update_traces(xgap=0, ygap=0, selector={"type": "heatmap"})  # with gaps, cells become a coarse bitmap
+    if size == "column":
+        _fit_a_column(figure)
+    if heading:
+        _add_heading(figure, chart)
+    return figure
+
+
+def _fit_a_column(figure: go.Figure) -> None:
+    layout, longest = figure.layout, max(map(len, (figure.layout.yaxis.labelalias or {}).values()), default=4)
+    figure.update_coloraxes(colorbar={"title_font_size": 9, "tickfont_size": 8})
+    layout.height = max(round(0.8 * layout.height), 220)
+    layout.yaxis.tickfont.size = 7.5 if longest > 14 or layout.yaxis.tickfont.size else 10
+    if layout.xaxis.labelalias and layout.xaxis.dtick:  # every label is shown, so each must fit its place
+        room = layout.width - 85 - 0.5 * longest * layout.yaxis.tickfont.size
+        layout.xaxis.tickfont.size = min(max(0.95 * room / len(layout.xaxis.labelalias), 5), layout.yaxis.tickfont.size)
+
+
+def _add_heading(figure: go.Figure, chart: Chart) -> None:
+    width, font = figure.layout.width, figure.layout.font.size
     settings = {key: value[:8] if key == "revision" else value for key, value in chart.table.attrs.items()}
     title = textwrap.wrap(chart.title, int((width - 16) / (font + 2) / 0.56))
     record = textwrap.wrap(describe(settings), int((width - 16) / (font - 2) / 0.54))
-    heading = round(18 + 1.3 * (font + 2) * len(title) + 1.35 * (font - 2) * len(record))
-    figure = chart.plotly().update_xaxes(title_font_size=font).update_yaxes(title_font_size=font)
-    if size == "column":
-        for axis in (*figure.select_xaxes(), *figure.select_yaxes()):
-            axis.tickfont.size = axis.tickfont.size and 0.7 * axis.tickfont.size
-        figure.update_coloraxes(colorbar_title_font_size=font)
-    body = figure.layout.height if size == "page" else max(0.8 * figure.layout.height, 220)
-    return figure.update_layout(
-        width=width,
-        height=round(body + heading),
-        font={"size": font, "family": PRINT_FONT},
-        paper_bgcolor="white",
-        margin_t=heading + (figure.layout.margin.t or 8),
+    room = round(18 + 1.3 * (font + 2) * len(title) + 1.35 * (font - 2) * len(record))
+    figure.update_layout(
+        height=figure.layout.height + room,
+        margin_t=room + 8,
         title={
             "text": "<br>".join(map(escape, title)),
             "subtitle": {"text": "<br>".join(map(escape, record)), "font": {"size": font - 2, "color": "#5b6472"}},
             "font": {"size": font + 2},
             "x": 8 / width,
-            "y": 1 - (font + 8) / (body + heading),
+            "y": 1 - (font + 8) / (figure.layout.height + room),
             "yanchor": "bottom" if len(title) == 1 else "top",
         },
     )
@@ -58,12 +71,12 @@ def find_chrome() -> str | None:
     return shutil.which(named) if named else Chromium.find_browser(skip_local=False)
 
 
-def render(chart: Chart, form: str, size: str = "page") -> bytes:
+def render(chart: Chart, form: str, size: str = "page", heading: bool = True) -> bytes:
     if form not in FORMATS:
         raise InputError(f"Cannot save a figure as {form!r}. End the file name in .{', .'.join(FORMATS)}.")
     if form in ("csv", "json"):
         return to_text(chart.table, form).encode()
-    figure = printable(chart, size)
+    figure = printable(chart, size, heading)
     if form == "html":
         return figure.to_html(include_plotlyjs=True, config={"displaylogo": False}).encode()
     if (chrome := find_chrome()) is None:

@@ -94,13 +94,14 @@ def why(analysis: "Analysis", position: int, **options: Any) -> tuple[Chart, Cha
     }
     seen = slice(row, None) if chosen.received else slice(row + 1)
     pair = pd.DataFrame(
-        {"position": range(len(labels)), "token": labels} | dict(zip(names, distributions.cpu().numpy(), strict=True))
+        {"position": range(-analysis.bos, len(labels) - analysis.bos), "token": labels}
+        | dict(zip(names, distributions.cpu().numpy(), strict=True))
     )[seen]
     layers = pd.DataFrame({"layer": range(len(by_layer)), "divergence": by_layer.tolist()})
     pair.attrs = layers.attrs = settings
     title = f"Who attends to “{labels[row]}”" if chosen.received else f"Where “{labels[row]}” attends"
     return (
-        plots.series(pair, numbered(labels)[seen], names, title, "Weight"),
+        plots.series(pair, numbered(labels, -analysis.bos)[seen], names, title, "Weight"),
         plots.series(
             layers,
             [*map(str, layers["layer"])],

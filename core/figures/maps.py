@@ -88,8 +88,8 @@ def attention_map(
     )
     layout |= {
         "xaxis": labelled_axis(labels, "Key (attended to)", FEWEST_SLOTS),
-        "yaxis": downward_axis(labels, "Query (attending)", FEWEST_SLOTS),
-        "height": height,
+        "yaxis": downward_axis(labels, "Query (attending)"),
+        "height": min(height, 130 + 60 * len(table)),
     }
     return Chart(title, table, [_heatmap(values, scale, "%{y} → %{x}<br>%{z:.3f}")], layout)
 
@@ -153,6 +153,8 @@ def head_map(table: pd.DataFrame, column: str, title: str, name: str, marked: Se
         for layer, head in marked
     ]
     traces = [chart.traces[0] | {"hovertemplate": None, "hoverinfo": "skip"}, targets]
+    table = table.copy()
+    table.attrs |= {"framed": " ".join(f"{layer}.{head}" for layer, head in marked) or None}
     return Chart(title, table, traces, chart.layout | {"shapes": frames})
 
 

@@ -50,7 +50,8 @@ def ranked_bars(
         "marker": {"color": [ORANGE if value < 0 else BLUE for value in values[order]], "cornerradius": 2},
         "hovertemplate": "%{y}: %{x:.4g}<extra></extra>",
     }
-    y_axis = downward_axis([labels[index] for index in order], slots=FEWEST_SLOTS)
+    shown = [labels[index] + f" ({index})" * (labels.count(labels[index]) > 1) for index in order]
+    y_axis = downward_axis(shown, "Position in brackets" * (not set(shown) <= set(labels)), FEWEST_SLOTS)
     if len(values) > MOST_BARS:
         name += f", top {len(order)} of {len(values):,}"
     return Chart(title, table, [trace], {"xaxis": _titled(name), "yaxis": y_axis, "height": height, "bargap": 0.25})

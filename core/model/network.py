@@ -70,7 +70,7 @@ def _hand_over(_block: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> No
 
 
 class Model:
-    """Shared by all threads, so nothing about a request is ever kept on it."""
+    """Shared by all threads, so no request changes how it runs. `traces` caches passes by all of their inputs."""
 
     def __init__(self, source: str, folder: Path, network: Any, tokenizer: Tokenizer, start_id: int) -> None:
         config, self._layout = network.config, LAYOUTS[network.config.model_type]

@@ -43,9 +43,6 @@ class Score:
         compute = pkgutil.resolve_name(f"{__name__}.{self.function}")
         return trace.results.get((self, argument), lambda: compute(trace, argument).cpu().numpy()).astype(float)
 
-    def relevant(self, options: Options) -> Options:
-        return Options(**{name: getattr(options, name) for name in self.options})
-
 
 SCORES = {
     "kl": Score(

@@ -62,7 +62,7 @@ def _draw_results(results: pd.DataFrame) -> None:
     show(chart, "accuracy", "The paper's claim is that neither the design nor the key size matters much.")
     st.dataframe(results, hide_index=True, placeholder="none exist", alt="Results of the experiment")
     note(
-        "Rank and nullity are of the first head's T at the given length. The last column is the share of "
+        "Rank and nullity are of the first head's T at the given length. alternatives_passing is the share of "
         "sampled alternatives that keys of this size could produce."
     )
     table_downloads(results, "con and add", "experiment")

@@ -1,5 +1,6 @@
 """Methods: how faithful each score is on a sample of the corpus."""
 
+import hashlib
 from typing import Any
 
 import streamlit as st
@@ -7,12 +8,12 @@ import streamlit as st
 from heedful.core import faithfulness
 from heedful.core.faithfulness import BASELINES, TITLES
 from heedful.core.figures import plots
+from heedful.core.model.memo import Memo
 from heedful.core.sampling import shuffled
 from heedful.core.scores import SCORES
 from heedful.pages.widgets import controls, resources, view
 from heedful.pages.widgets.figure import show
 from heedful.pages.widgets.text import note
-from heedful.pages.widgets.working import remember
 
 _MEASURES = {  # title, axis, caption
     "occlusion_correlation": (
@@ -31,6 +32,7 @@ _MEASURES = {  # title, axis, caption
         "How far it falls when only they are kept.",
     ),
 }
+_evaluations = Memo(32)  # means only, so visitors can share them
 
 
 def draw(bar: Any) -> None:
@@ -39,8 +41,8 @@ def draw(bar: Any) -> None:
         size = view.choice("Utterances", "sample", [10, 30, 100, 300], width=110)
         methods = controls.methods("methods_corpus", [name for name in SCORES if name != "integrated-gradients"])
     texts = shuffled(resources.require_utterances(), size)["text"].tolist()
-    key = model.source, *methods, *texts
-    table = remember("evaluation", key, lambda: faithfulness.evaluate(texts, model, methods))
+    key = hashlib.sha256(repr([model.source, methods, texts]).encode()).digest()
+    table = _evaluations.get(key, lambda: faithfulness.evaluate(texts, model, methods))
     st.info(faithfulness.summarize(table))
     table = table.sort_values("occlusion_correlation", ascending=False)
     labels = [TITLES[name] for name in table["method"]]

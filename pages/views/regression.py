@@ -24,7 +24,7 @@ def draw(stimuli: pd.DataFrame, table: pd.DataFrame, key: Hashable, bar: Any) ->
         hint = "The predictors add up over a word's tokens, so they mostly count them."
         control = view.switch("Control for tokens per word", "control", True, help=hint)
     if not column:
-        st.info("Upload a table with a word a row, an item column and a column of reading times, then choose it above.")
+        st.info("Choose the column of reading times above. It needs an uploaded table with a word a row, and items.")
         return
     from heedful.core.reading.regression import regress, shift_warning  # statsmodels is slow to import
 

@@ -29,7 +29,7 @@ def _apply_preset(analysis: Analysis, name: str) -> None:
         pairs = list(pairwise(analysis.ids))
         if len(set(pairs)) == len(pairs) and 2 * len(analysis.ids) + 4 < analysis.model.context:
             analysis = analyze(f"{analysis.text} {analysis.text}", analysis.model, analysis.bos)
-            view.put(**picker.typed_values(analysis.text))
+            picker.replace_current_text(analysis.text)
         beyond_sink = analysis.attention(layer, head).iloc[:, 1:].max(axis=1)
         view.put(query=int(beyond_sink.fillna(0).argmax()))
 

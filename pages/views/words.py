@@ -9,7 +9,7 @@ import streamlit as st
 from heedful.core.figures import plots
 from heedful.core.figures.chart import Chart
 from heedful.core.scan.rankings import SCORE_NAMES, Rankings
-from heedful.pages.widgets import controls, view
+from heedful.pages.widgets import controls, picker, view
 from heedful.pages.widgets.figure import show, table_downloads
 from heedful.pages.widgets.text import note
 from heedful.pages.widgets.utterances import listing
@@ -49,6 +49,9 @@ def draw(rankings: Rankings, bar: Any) -> None:
         table_downloads(lambda: rankings.words(min_count, by), "all words", "all-words", label="All words, ")
     scores = {name: st.column_config.NumberColumn(title, format="%.2f") for name, title in SCORE_NAMES.items()}
     listing(found, {"text": st.column_config.TextColumn("Utterance", width="large")} | scores, "occurrences")
+    texts = found["text"].str[:120].to_dict()  # the table's own buttons need a mouse
+    if (row := st.selectbox("Open one in Explore", list(texts), None, texts.__getitem__, width=520)) is not None:
+        view.go("Explore", **picker.address(*found.loc[row, ["utterance_id", "text"]]))
 
 
 def _choose_word(words: list[str], point: list[int]) -> None:

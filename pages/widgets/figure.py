@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -12,14 +11,11 @@ import streamlit as st
 from heedful.core.figures import export
 from heedful.core.figures.chart import Chart
 from heedful.core.tabular import to_text
+from heedful.pages.widgets import component
 from heedful.pages.widgets.text import heading, note
 
-_HERE = Path(__file__).parent
-_IMAGE_BUTTONS = {
-    "html": '<div class="buttons"><button data-format="png">PNG</button> <button data-format="svg">SVG</button></div>',
-    "css": (_HERE / "download.css").read_text(),
-    "js": (_HERE / "download.js").read_text(),
-}
+_SIZES = {"page": "Page, 7 in", "column": "Column, 3.3 in"}
+_IMAGE_BUTTONS = '<button data-format="png">PNG</button> <button data-format="svg">SVG</button>'
 
 
 def show(
@@ -63,30 +59,27 @@ def _export_menu(chart: Chart, key: str) -> None:
     if not menu.open:
         return
     with menu.container(width=300):
-        sizes = {"page": "Page, 7 in", "column": "Column, 3.3 in"}
-        size = (
-            st.segmented_control(
-                "Width", list(sizes), default="page", required=True, format_func=sizes.__getitem__, key=f"size-{key}"
-            )
-            or "page"
+        size = st.segmented_control(
+            "Width", _SIZES, default="page", required=True, format_func=_SIZES.__getitem__, key=f"size-{key}"
         )
+        headed = st.toggle("Print the title and settings", True, key=f"heading-{key}")
         data = {
-            "figure": export.printable(chart, size).to_json(),
+            "figure": export.printable(chart, size, headed).to_json(),
             "name": file_name(chart.title),
             "scale": export.PNG_SCALE,
         }
-        st.components.v2.component("image_buttons", **_IMAGE_BUTTONS)(data=data, key=f"images-{key}")  # type: ignore[arg-type]
+        component.buttons("download", _IMAGE_BUTTONS, data, f"images-{key}")
         has_chrome = export.find_chrome() is not None
         for forms in (("pdf", "html"), ("csv", "json")):
             with st.container(horizontal=True):
                 for form in forms:
-                    content = partial(export.render, chart, form, size)
+                    content = partial(export.render, chart, form, size, headed)
                     _download(
                         form, content, chart.title, key, disabled=form == "pdf" and not has_chrome, width="stretch"
                     )
         if not has_chrome:
             st.caption("PDF needs Chrome or Chromium on the server. Ask for one to be installed, or print the SVG.")
-        st.caption("Each file records the model and settings.")
+        st.caption("CSV and JSON always record the model and settings.")
 
 
 def table_downloads(

@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from heedful.errors import InputError
-from heedful.pages.widgets import startup, view, working
+from heedful.pages.widgets import component, startup, view, working
 from heedful.pages.widgets.text import literal
 
 
@@ -24,7 +24,7 @@ def around(title: str, question: str) -> Iterator[None]:
 
     resources.draw_choosers(tools, notices)
     link = tools.popover("Share", icon=":material/link:", key="share", on_change="rerun")
-    with working.progress(), st.container(key=f"page-{title}"):
+    with working.progress(title), st.container(key=f"page-{title}"):
         try:
             yield
         except InputError as error:
@@ -36,10 +36,7 @@ def around(title: str, question: str) -> Iterator[None]:
             f"Part of the link does not fit this server, so the default is shown for: {names}. Set it on the page."
         )
     if link.open:
-        link.code(
-            f"{st.context.url}?{urlencode(view.current())}".rstrip("?"), language=None, wrap_lines=True, width=420
-        )
-        link.caption(
-            "The link holds this whole view, your text included: whoever has it can read the text. Uploaded "
-            "files are not in it."
-        )
+        with link.container(width=420):
+            url = f"{st.context.url}?{urlencode(view.current())}".rstrip("?")
+            component.buttons("link", '<input readonly aria-label="Link to this view"><button></button>', url, "link")
+            st.caption("It holds this whole view, so whoever has it can read your text. Uploaded files are not in it.")

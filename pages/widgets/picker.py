@@ -7,13 +7,13 @@ import pandas as pd
 import streamlit as st
 
 from heedful.data.search import search
+from heedful.data.sources import lines_of
 from heedful.pages.widgets import resources, startup, view
 from heedful.pages.widgets.text import literal, note
 from heedful.pages.widgets.working import remember
 
 _PAPER_EXAMPLES = (45, 60, 65)
 _MATCHES = 8
-_PLACES = dict.fromkeys(("span", "token", "position", "query", "remove"))  # these mean nothing in another text
 
 
 def address(utterance_id: str, text: str) -> dict[str, object]:
@@ -52,7 +52,7 @@ def _chosen() -> tuple[str, pd.Series | None]:
 
 
 def _lines(typed: str, row: pd.Series | None) -> list[str]:
-    lines = [line.strip() for line in typed.split("\n") if line.strip()]
+    lines = lines_of(typed)
     return lines if len(lines) > 1 and row is None and not view.flag("whole") else [typed]
 
 
@@ -62,14 +62,25 @@ def current_lines() -> list[str]:
 
 def current_text() -> str:
     lines = current_lines()
-    return lines[view.integer("line", 0, len(lines) - 1, 0)]
+    return lines[_line(lines)]
+
+
+def replace_current_text(text: str) -> None:
+    """Other pasted lines stay."""
+    lines = current_lines()
+    lines[_line(lines)] = text
+    view.put(text="\n".join(lines), utterance=None)
+
+
+def _line(lines: list[str]) -> int:
+    return view.integer("line", 0, len(lines) - 1, 0)
 
 
 def pick(stepping_lines: bool = True) -> str:
     """Draw the picker, and return the text to analyse. A page that uses all pasted lines needs no stepping."""
     (typed, row), utterances = _chosen(), resources.utterances()
     lines = _lines(typed, row)
-    line = view.integer("line", 0, len(lines) - 1, 0)
+    line = _line(lines)
     matches = [] if row is None else utterances.index[utterances["utterance_id"] == row["utterance_id"]]
     number = int(matches[0]) if len(matches) else None
     box, side = st.columns([3, 2])
@@ -82,7 +93,7 @@ def pick(stepping_lines: bool = True) -> str:
         with st.container(horizontal=True, gap="xsmall"):
             for label, icon, step in (("Previous", "chevron_left", -1), ("Next", "chevron_right", 1)):
                 if len(lines) > 1:
-                    action = partial(view.put, line=(line + step) % len(lines), **_PLACES)
+                    action = partial(view.put, line=(line + step) % len(lines))
                 else:
                     action = partial(_open, 0 if number is None else number + step)
                 st.button(
@@ -109,7 +120,7 @@ def pick(stepping_lines: bool = True) -> str:
 
 
 def typed_values(text: str) -> dict[str, object]:
-    return {"text": text, "utterance": None, "line": None} | _PLACES
+    return {"text": text, "utterance": None, "line": None}
 
 
 def _origin(row: pd.Series | None, number: int | None, total: int) -> str:
@@ -130,7 +141,7 @@ def _address_of(number: int | None) -> dict[str, object]:
     if number is None or (utterances := resources.utterances()).empty:
         return {}
     row = utterances.iloc[number % len(utterances)]
-    return address(row["utterance_id"], row["text"]) | _PLACES
+    return address(row["utterance_id"], row["text"])
 
 
 def _open(number: int) -> None:

@@ -70,12 +70,12 @@ def draw_choosers(tools: Any, notices: Any) -> None:
             help="The paper keeps utterances of more than five.",
         )
         sent = uploader("Use your own corpus", "corpus-file", CORPUS_SUFFIXES, help="Only you can see it.")
-    previous, st.session_state["own corpus"] = upload(), None
+    with notices:
+        own = _read(sent, menu) if sent else None
+    if own is not upload():
+        st.session_state["own corpus"] = own
+        view.put(text=None, utterance=None, line=None)
     try:
-        with notices:
-            st.session_state["own corpus"] = _read(sent, menu) if sent else None
-            if upload() is not previous:
-                view.put(text=None, utterance=None, line=None)
         with summary:
             note(f"{corpus().name}: {len(utterances()):,} of {len(corpus().table):,} utterances are long enough.")
     except InputError as error:

@@ -3,6 +3,7 @@
 import hashlib
 import shutil
 import tempfile
+import threading
 from pathlib import Path
 
 import streamlit as st
@@ -20,7 +21,7 @@ from heedful.pages.widgets.working import remember
 
 _SAMPLE_SHARDS = 2  # 288 utterances
 _SAMPLES_KEPT = 12
-_sampled, _opened, _background = Memo(1), Memo(2), BackgroundScan()
+_locks, _opened, _background = Memo(64), Memo(2), BackgroundScan()
 
 
 def _is_operators() -> bool:
@@ -43,15 +44,11 @@ def _folder() -> ScanFolder:
             "Scans cannot be saved. Start the server with HEEDFUL_CACHE set to a writable folder."
         ) from error
     folder = ScanFolder(home / name)
-
     shards = _SAMPLE_SHARDS if utterances["n_tokens"].mean() < 30 else 1
-
-    def sample() -> None:
+    with _locks.get(folder.path, threading.Lock):  # visitors who arrive together share one run
         if not folder.exists or (len(folder.shards()) < shards and folder.pending()):
             _forget_old_samples(home)
             scan(utterances, folder.path, model, corpus=corpus.name, min_tokens=resources.min_tokens(), shards=shards)
-
-    _sampled.get((folder.path, len(folder.shards())), sample)  # visitors who arrive together share one run
     return folder
 
 

@@ -42,4 +42,7 @@ def choose_stimuli(below: Any) -> tuple[Hashable, pd.DataFrame]:
     try:
         return key, remember("stimuli", key, lambda: read_stimuli(file, group_by, column))
     except UnclearColumnError as error:
-        raise InputError(f"Name the column under “Columns”. The table has: {', '.join(error.columns)}.") from error
+        cause = (
+            error if column or group_by else f"It is unclear which column holds the text: {', '.join(error.columns)}."
+        )
+        raise InputError(f"{cause} Name it under “Columns”.") from error

@@ -4,13 +4,16 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import product
 from typing import Any, NoReturn, TypeVar
 
 import streamlit as st
 
 Value = TypeVar("Value")
 
-_SHARED = ("text", "utterance", "line", "whole", "model", "bos", "min_tokens")  # these follow the user around
+_TEXT = ("text", "utterance", "line", "whole")
+_PLACES = ("span", "token", "position", "query", "remove")  # these mean nothing in another text
+_SHARED = (*_TEXT, "model", "bos", "min_tokens")  # these follow the user around
 _LIST_SEPARATOR = "|"
 
 
@@ -40,7 +43,7 @@ def begin(page: str) -> None:
     view.page, view.from_link, view.rejected = page, set(), []
     if is_news and not view.touched:
         view.values |= {"": {}, page: {}}
-        put(**url)
+        put(**{key.removeprefix("amp;"): value for key, value in url.items()})  # some mail programs escape a link twice
         view.from_link, view.in_url = set(url), url
     view.touched = False
 
@@ -66,13 +69,17 @@ def get(key: str, default: str = "") -> str:
 
 
 def put(_page: str | None = None, /, **values: object) -> None:
-    """None removes a value."""
+    """None removes a value. A change of text also removes every page's places in the old one."""
     _view().touched = True
+    before = [_values(key).get(key) for key in _TEXT]
     for key, value in values.items():
         if value is None:
             _values(key, _page).pop(key, None)
         else:
             _values(key, _page)[key] = _as_text(value)
+    if any(before) and before != [_values(key).get(key) for key in _TEXT]:
+        for page, key in product(_view().values, _PLACES):
+            _view().values[page].pop(key, None)
 
 
 def reject(key: str) -> None:
@@ -171,6 +178,8 @@ def several(
     titles = _titles(options)
     by_text = {str(option): option for option in titles}
     value = read(key, list(default), lambda text: [by_text[item] for item in dict.fromkeys(_as_list(text))])
+    if widget == st.multiselect:
+        more["select_all"] = False  # or Enter after typing 0.10 would also choose 10.10
     return control(widget, label, key, value, options=list(titles), format_func=titles.get, **more)
 
 

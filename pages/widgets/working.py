@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import streamlit as st
 
-from heedful.pages.widgets import view
+from heedful.pages.widgets import uploads, view
 from heedful.progress import listening
 
 Value = TypeVar("Value")
@@ -19,11 +19,17 @@ class _Stopped(Exception):
     pass
 
 
+def _request(page: str) -> object:
+    return page, view.current(), [upload.id for upload in uploads.kept().values()]
+
+
 @contextmanager
-def progress() -> Iterator[None]:
+def progress(page: str) -> Iterator[None]:
     """Drawing the bar is also where Streamlit abandons a run that its visitor has moved on from."""
     slot, bar, due = st.empty(), None, time.monotonic() + _SHOW_AFTER
-    is_stopped = st.session_state.get("stopped") == view.current()
+    is_stopped = st.session_state.get("stopped") == _request(page)
+    if not is_stopped:
+        st.session_state.pop("stopped", None)
 
     def show(share: float, label: str) -> None:
         nonlocal bar, due
@@ -34,7 +40,7 @@ def progress() -> Iterator[None]:
         if bar is None:
             box = slot.container(key="working", horizontal=True, vertical_alignment="center")
             bar = box.empty()
-            box.button("Stop", key="stop", on_click=lambda: st.session_state.update(stopped=view.current()))
+            box.button("Stop", key="stop", on_click=lambda: st.session_state.update(stopped=_request(page)))
         bar.progress(min(share, 1.0), f"{label}…")
         due = time.monotonic() + _REFRESH
 

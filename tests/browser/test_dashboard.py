@@ -1,6 +1,8 @@
 import io
+import re
 import sys
 from pathlib import Path
+from urllib.request import urlopen
 
 import psutil
 import pytest
@@ -94,6 +96,30 @@ def test_controls_work_from_the_keyboard(visitor):
     assert "utterance=S002" in user.settle().page.url
 
 
+def test_the_keyboard_follows_into_a_popover_and_survives_a_redraw(visitor):
+    user = visitor().open("heads", text="The cat sat")
+    user.page.get_by_role("button", name="Ablate this head").press("Enter")
+    expect(user.settle().page.get_by_role("radio", name="Ablate")).to_be_focused()
+    user.page.get_by_role("combobox", name="Ablated heads").press_sequentially("0.10")
+    user.settle().page.keyboard.press("Enter")
+    assert user.settle().page.url.endswith("ablate=4.11%7C0.10")
+    user.page.keyboard.press("Escape")
+    user.page.get_by_role("button", name="Share").press("Enter")
+    user.context.grant_permissions(["clipboard-read"])
+    user.page.get_by_role("button", name="Copy link").wait_for()
+    for key in ("Tab", "Tab", "Enter"):
+        user.page.keyboard.press(key)
+    assert user.page.evaluate("navigator.clipboard.readText()") == user.page.url
+
+
+def test_a_row_of_the_corpus_opens_without_a_mouse(visitor):
+    user = visitor().open("corpus")
+    for name in ("Down", "Down", "Open in Explore"):
+        user.page.get_by_role("button", name=name).last.press("Enter")
+        user.settle()
+    assert "utterance=S003" in user.page.url
+
+
 def test_a_closed_popover_never_brings_back_an_old_value(visitor):
     user = visitor().open(bos=1).press("Find").type("Utterance number", "100")
     user.page.keyboard.press("Escape")
@@ -115,3 +141,10 @@ def test_uploads_stay_from_page_to_page_and_back_is_one_step(visitor):
     assert user.press("Reading", "link").page.get_by_text("3 words in 1 text,").is_visible()
     user.page.go_back()
     assert user.settle().figure("attention").is_visible()
+
+
+def test_streamlit_keeps_no_second_copy_of_an_upload(visitor, server):
+    visitor().open("reading").upload("stimuli-file", "own.txt", b"Three short words")
+    with urlopen(server.url + "_stcore/metrics") as metrics:
+        report = metrics.read().decode()
+    assert "cache_memory_bytes" in report and not re.search(r"UploadedFileManager.*\} [1-9]", report)

@@ -150,3 +150,22 @@ def test_models_with_different_tokens_align_by_word():
     result = compare(analyze("The zookeeper left."), analyze("The zookeeper left.", "pythia-70m"))
     assert list(result.scores.index) == ["The", "zookeeper", "left", "."]
     assert result.scores.attrs["model_b"] == "EleutherAI/pythia-70m"
+
+
+@pytest.mark.parametrize(
+    ("text", "removed", "rest"),
+    [
+        ('He "knows" it', [1], 'He knows" it'),
+        ("It costs $5 now", [2], "It costs 5 now"),
+        ("Well--I think", [1], "Well I think"),
+        ("I saw the cat.", [3], "I saw the."),
+        ("I saw the cat.", [0, 2], "saw cat."),
+    ],
+)
+def test_the_neighbours_of_a_removed_word_stay_apart(text, removed, rest):
+    assert without_words(analyze(text), removed) == rest
+
+
+def test_a_misspelt_option_is_named():
+    with pytest.raises(InputError, match="no option layerz"):
+        analyze("Hi there").scores(layerz=1)

@@ -205,3 +205,31 @@ def test_a_classifier_experiment_runs_or_opens(visit):
     assert healthy(app.run()).dataframe[0].value["variant"].tolist() == ["con", "add"]
     app.file_uploader("results").set_value(("r.csv", b"variant,key_size,accuracy\ncon,1,0.5\n", "text/csv"))
     assert healthy(app.run()).dataframe[0].value["accuracy"].tolist() == [0.5]
+
+
+def test_a_place_in_one_text_is_not_carried_to_the_next(visit):
+    app = visit("methods", text="The Eiffel Tower is in", position="2")
+    healthy(app.switch_page("pages/explore.py").run())
+    healthy(control(app, "text").set_value("Put the kettle on the stove").run())
+    app = healthy(app.switch_page("pages/methods.py").run())
+    assert control(app, "position").value == 5 and control(app, "text").value.startswith("Put")
+
+
+def test_the_induction_preset_keeps_the_other_pasted_lines(visit):
+    app = press(visit("heads", view="steps", text="One\nThe cat sat\nThree", line="1"), "Induction head")
+    assert control(app, "text").value == "One\nThe cat sat The cat sat\nThree"
+
+
+def test_a_condition_named_like_a_predictor_and_a_critical_word_in_curly_quotes(visit):
+    app = visit("reading")
+    content = "cond,surprisal,critical,sentence\na,high,fell,“The horse fell”\nb,low,ran,“The horse ran”\n".encode()
+    healthy(app.file_uploader("stimuli-file").set_value(("s.csv", content, "text/csv")).run())
+    healthy(control(app, "condition").set_value("source_surprisal").run())
+    assert "high: “The horse [fell”]" in words(app) and not app.warning
+
+
+def test_a_ranked_words_utterance_opens_from_a_menu(visit):
+    app = visit("rankings")
+    text = app.dataframe[0].value["text"].iloc[1]
+    healthy(next(box for box in app.selectbox if box.label == "Open one in Explore").set_value(1).run())
+    assert control(app, "text").value == text

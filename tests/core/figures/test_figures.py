@@ -22,6 +22,18 @@ def test_repeated_words_keep_their_own_rows_and_bars():
     assert len(set(heatmap.data[0].y)) == len(set(bars.data[0].x)) == 5
 
 
+def test_a_repeated_word_is_ranked_with_its_position():
+    shown = analyze("so the cat saw the cat").figure().plotly().layout.yaxis.labelalias.values()
+    assert set(shown) == {"so", "the (1)", "cat (2)", "saw", "the (4)", "cat (5)"}
+
+
+def test_a_map_in_a_pdf_has_exact_cells_and_may_leave_out_its_heading():
+    chart = analyze(reference.SENTENCE).figure("attention")
+    (page,) = PdfReader(io.BytesIO(export.render(chart, "pdf", "column", heading=False))).pages
+    assert [image.image.size for image in page.images] == [(12, 12)]
+    assert "hungry" in page.extract_text() and "gpt2" not in page.extract_text()
+
+
 def test_ranked_bars_are_in_rank_order():
     figure = analyze(reference.SENTENCE).figure().plotly()
     assert [figure.layout.yaxis.labelalias[y] for y in figure.data[0].y[:3]] == ["dog", "hungry", "is"]
