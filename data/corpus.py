@@ -20,7 +20,7 @@ from heedful.errors import InputError
 from heedful.limits import MIN_TOKENS
 
 SAMPLE_NAME = "Built-in sample (model-written)"
-_CACHE_VERSION = 1  # raise it when a reader's output changes
+_CACHE_VERSION = 2  # raise it when a reader's output changes
 
 CountTokens = Callable[[Sequence[str]], list[int]]
 

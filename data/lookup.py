@@ -1,6 +1,6 @@
 """Find the column that a user means in a table of text cells, and read it as numbers."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import pandas as pd
 
@@ -18,17 +18,10 @@ class UnclearColumnError(InputError):
         super().__init__(f"{message} Its columns are: {', '.join(self.columns)}.")
 
 
-def find_column(table: pd.DataFrame, names: Sequence[str]) -> str | None:
-    """The column called by the first of `names` that there is, whatever its case; failing that, its punctuation."""
-    for spelling in (normal_name, _letters):
-        columns = {spelling(column): column for column in reversed(table.columns)}
-        if found := next((columns[name] for name in map(spelling, names) if name and name in columns), None):
-            return found
-    return None
-
-
-def _letters(name: str) -> str:
-    return "".join(filter(str.isalnum, name.lower()))
+def find_column(table: pd.DataFrame, names: Sequence[str], spelling: Callable[[str], str] = normal_name) -> str | None:
+    """The column called by the first of `names` that there is, by default whatever its case and spaces."""
+    columns = {spelling(column): column for column in reversed(table.columns)}
+    return next((columns[name] for name in map(spelling, names) if name in columns), None)
 
 
 def named_column(table: pd.DataFrame, name: str) -> str:

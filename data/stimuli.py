@@ -9,26 +9,11 @@ from heedful.data.files import File
 from heedful.data.header import TEXT_COLUMNS
 from heedful.data.lookup import UnclearColumnError, find_column, named_column, numbers, text_column
 from heedful.data.tables import plain_text, read_table
+from heedful.data.word_table import place_words, usual_column
 from heedful.errors import InputError
 from heedful.limits import MAX_FILE_BYTES, MAX_STIMULUS_CHARACTERS, MAX_STIMULUS_WORDS
 
 _ADDED_COLUMNS = ("text_id", "word_position", "word")
-CONDITION_COLUMNS = ("condition", "cond", "ambiguity")
-_ZONE_COLUMNS = ("zone", "word_position", "word_number", "position", "word_no", "word_num", "word_pos", "word_index")
-_READER_COLUMNS = (
-    "subject",
-    "subj",
-    "participant",
-    "reader",
-    "workerid",
-    "subject_id",
-    "subj_id",
-    "participant_id",
-    "pid",
-)
-_TIME_COLUMNS = ("rt", "reading_time", "meanItemRT", "mean_rt", "rt_ms", "reading_time_ms")
-_ITEM_COLUMNS = ("item", "item_id", "itemid", "story", "sentence_id", "text_id")
-_TRIAL_COLUMNS = ("sentence", "sent_id", "item_number", "sentence_number", "trial", "trial_id")
 
 
 def read_stimuli(file: File, group_by: str | None = None, column: str | None = None) -> pd.DataFrame:
@@ -81,7 +66,7 @@ def own_columns(stimuli: pd.DataFrame) -> list[str]:
 
 
 def reading_times(stimuli: pd.DataFrame, column: str | None = None) -> pd.Series:
-    found = named_column(stimuli, column) if column else time_column(stimuli)
+    found = named_column(stimuli, column) if column else usual_column(stimuli, "time")
     if found is None:
         raise UnclearColumnError(
             "It is unclear which column holds reading times: name it (--rt).",
@@ -90,37 +75,17 @@ def reading_times(stimuli: pd.DataFrame, column: str | None = None) -> pd.Series
     return numbers(stimuli[found].astype(str))
 
 
-def time_column(stimuli: pd.DataFrame) -> str | None:
-    return find_column(stimuli, _TIME_COLUMNS)
-
-
 def items(stimuli: pd.DataFrame) -> pd.Series:
     """An item's conditions share most of their words, so they must stay in one fold."""
-    return stimuli[find_column(stimuli, _ITEM_COLUMNS) or "text_id"]
+    return stimuli[usual_column(stimuli.drop(columns="text_id"), "item") or "text_id"]
 
 
 def _with_decimal_points(table: pd.DataFrame) -> pd.DataFrame:
     """For the reading times, so that R and pandas take them as numbers. In another column a comma may mean anything."""
-    if (column := time_column(table)) and table[column].str.contains(",").any():
+    if (column := usual_column(table, "time")) and table[column].str.contains(",").any():
         with suppress(InputError):  # a regression names the cause
             table[column] = numbers(table[column]).map("{:.15g}".format).replace("nan", "")
     return table
-
-
-def _check_not_repeated(table: pd.DataFrame, words: pd.Series, text: pd.Series) -> None:
-    """A second reader's rows would be scored as if the model had just read the first's."""
-    for rows in words.groupby(text).indices.values():
-        joined = "\n".join(words.array[rows]) + "\n"
-        period = joined.count("\n", 0, (joined + joined).find(joined, 1))
-        if 2 < period < len(rows):
-            first, second = table.iloc[rows[:period]], table.iloc[rows[period]]
-            if changed := [
-                name for name in table if first[name].nunique() == 1 and first[name].iloc[0] != second[name]
-            ]:
-                raise InputError(
-                    f"Row {rows[period] + 1} below the header begins its text again, with another {changed[0]}. "
-                    "Name the columns that tell texts apart (--group-by, or Columns on the page)."
-                )
 
 
 def _from_words(table: pd.DataFrame, word: str, group_by: str | None) -> pd.DataFrame:
@@ -129,32 +94,7 @@ def _from_words(table: pd.DataFrame, word: str, group_by: str | None) -> pd.Data
     words = table[word].str.strip()
     if (bad := (words == "") | words.str.contains("\n")).any():
         raise InputError(f"Row {bad.argmax() + 1} below the header has no word, or a word with a line break.")
-    zone = find_column(table, _ZONE_COLUMNS)
-    if group_by:
-        groups = [named_column(table, name) for name in group_by.split(",")]
-    else:
-        # With zones, each reader's rows repeat one text. Without, they must not run on from the last reader's.
-        kinds = [(*_ITEM_COLUMNS, *_TRIAL_COLUMNS), CONDITION_COLUMNS, () if zone else _READER_COLUMNS]
-        groups = [name for names in kinds if (name := find_column(table, names))]
-    for name in groups:
-        if (blank := table[name].str.strip() == "").any():
-            raise InputError(f"Row {blank.argmax() + 1} below the header has no {name}. Fill it in on every row.")
-    text = (
-        table.groupby([table[name].str.strip() for name in groups], sort=False).ngroup()
-        if groups
-        else pd.Series(0, table.index)
-    )
-    if not (zone or group_by):
-        _check_not_repeated(table, words, text)
-    order = numbers(table[zone]) if zone else pd.Series(table.index)
-    if order.isna().any():
-        raise InputError(f"Row {order.isna().argmax() + 1} below the header has no zone.")
-    if (clash := words != words.groupby([text, order]).transform("first")).any():
-        raise InputError(
-            f"Row {clash.argmax() + 1} below the header gives zone {order[clash].iloc[0]:g} of its text a second word. "
-            "Name the columns that tell texts apart (--group-by, or Columns on the page)."
-        )
-    return _with(table.drop(columns=word), text, order.groupby(text).rank(method="dense").astype(int) - 1, words)
+    return _with(table.drop(columns=word), *place_words(table, words, group_by), words)
 
 
 def _with(table: pd.DataFrame, *added: pd.Series | pd.Index) -> pd.DataFrame:

@@ -64,11 +64,8 @@ if tab == "map":
         if scores["score"].fillna(0).eq(0).all():
             st.info(f"{score.title} finds nothing to rank here. Type a longer text, or change the options.")
         elif "residual" in scores.attrs:
-            show(
-                importance,
-                "importance",
-                f"{score.meaning} The shares miss their total by {scores.attrs['residual']:.3f}.",
-            )
+            residual = f"The shares miss their total by {scores.attrs['residual']:.3f}."
+            show(importance, "importance", f"{score.meaning} {residual}")
         else:
             show(importance, "importance", score.meaning)
 elif tab == "heads":

@@ -3,8 +3,7 @@
 import streamlit as st
 
 from heedful.core.reading.predictors import missing_note, predictors
-from heedful.data.lookup import find_column
-from heedful.data.stimuli import CONDITION_COLUMNS
+from heedful.data.word_table import usual_column
 from heedful.pages.views import conditions, regression
 from heedful.pages.views.predictors import draw_along, draw_correlations, draw_formulations
 from heedful.pages.widgets import controls, resources, view
@@ -33,7 +32,7 @@ size = f"{counted(len(table), 'word')} in {counted(table['text_id'].nunique(), '
 note(f"{size}, one row a word. {missing_note(model)}")
 bar = controls.row()
 with bar:
-    tab = view.tabs(VIEWS, default="conditions" if find_column(stimuli, CONDITION_COLUMNS) else "text")
+    tab = view.tabs(VIEWS, default="conditions" if usual_column(stimuli, "condition") else "text")
 
 if tab == "conditions":
     conditions.draw(stimuli, table, bar)

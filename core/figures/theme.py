@@ -100,12 +100,9 @@ def position_ticks(labels: Sequence[object]) -> dict[str, Any]:
         return {}
     steps = (base * 10**power for power in count(1) for base in (1, 2, 5))
     ticks = range(0, len(labels), next(step for step in steps if len(labels) / step <= 7))
-    return {
-        "tickvals": [
-            tick + len(labels) / 5000 for tick in ticks
-        ],  # exactly on a place, it would replace its hover label
-        "ticktext": [short(str(labels[tick]).partition(": ")[0]) for tick in ticks],
-    }
+    nudge = len(labels) / 5000  # a tick exactly on a place would replace its label when hovering, too
+    numbers = [short(str(labels[tick]).partition(": ")[0]) for tick in ticks]
+    return {"tickvals": [tick + nudge for tick in ticks], "ticktext": numbers}
 
 
 def labelled_axis(labels: Sequence[object], title: str = "", slots: int = 0, **more: Any) -> dict[str, Any]:
@@ -113,19 +110,16 @@ def labelled_axis(labels: Sequence[object], title: str = "", slots: int = 0, **m
     keys = places(len(labels))
     if len(keys) <= ALL_LABELS_UP_TO:  # Plotly would skip labels rather than shrink them
         more = {"dtick": 1} | ({"tickfont": {"size": 11 if len(keys) <= 21 else 10}} if len(keys) > 16 else {}) | more
-    return (
-        {
-            "type": "category",
-            "categoryarray": keys,
-            "labelalias": dict(zip(keys, map(short, labels), strict=True)),
-            "range": [-0.5, max(len(keys), slots) - 0.5],
-            "showgrid": False,
-            "autotickangles": [0, -45, -90] if len(keys) <= 16 else [0, -90],
-            "title": {"text": escape(title or "Position" * (len(keys) > POSITIONS_FROM))},
-        }
-        | position_ticks(labels)
-        | more
-    )
+    axis = {
+        "type": "category",
+        "categoryarray": keys,
+        "labelalias": dict(zip(keys, map(short, labels), strict=True)),
+        "range": [-0.5, max(len(keys), slots) - 0.5],
+        "showgrid": False,
+        "autotickangles": [0, -45, -90] if len(keys) <= 16 else [0, -90],
+        "title": {"text": escape(title or "Position" * (len(keys) > POSITIONS_FROM))},
+    }
+    return axis | position_ticks(labels) | more
 
 
 def downward_axis(labels: Sequence[object], title: str = "", slots: int = 0, **more: Any) -> dict[str, Any]:

@@ -8,7 +8,8 @@ import streamlit as st
 from heedful.core.figures import plots
 from heedful.core.reading import conditions
 from heedful.data.lookup import find_column
-from heedful.data.stimuli import CONDITION_COLUMNS, own_columns
+from heedful.data.stimuli import own_columns
+from heedful.data.word_table import usual_column
 from heedful.pages.views import predictors
 from heedful.pages.widgets import view
 from heedful.pages.widgets.figure import show
@@ -28,9 +29,7 @@ def draw(stimuli: pd.DataFrame, table: pd.DataFrame, bar: Any) -> None:
         return
     predictor, y_title, meaning = predictors.choose(table, bar)
     with bar:
-        by = view.choice(
-            "Condition", "condition", groupings, find_column(stimuli[groupings], CONDITION_COLUMNS), width=160
-        )
+        by = view.choice("Condition", "condition", groupings, usual_column(stimuli[groupings], "condition"), width=160)
         anchor, count_from = _choose_anchor(stimuli)
     result = conditions.contrast(table, predictor, by, anchor, count_from)
     if left_out := result.attrs.get("texts_left_out"):

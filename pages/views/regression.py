@@ -7,7 +7,8 @@ import pandas as pd
 import streamlit as st
 
 from heedful.core.figures import plots
-from heedful.data.stimuli import items, own_columns, reading_times, time_column
+from heedful.data.stimuli import items, own_columns, reading_times
+from heedful.data.word_table import usual_column
 from heedful.pages.views.predictors import SUFFIXES
 from heedful.pages.widgets import view
 from heedful.pages.widgets.figure import show
@@ -20,7 +21,7 @@ def draw(stimuli: pd.DataFrame, table: pd.DataFrame, key: Hashable, bar: Any) ->
     """`key` changes when `table` does."""
     with bar:
         titles = {"": "None"} | {name: name for name in own_columns(stimuli)}
-        column = view.choice("Reading times", "rt", titles, time_column(stimuli), width=200)
+        column = view.choice("Reading times", "rt", titles, usual_column(stimuli, "time"), width=200)
         hint = "The predictors add up over a word's tokens, so they mostly count them."
         control = view.switch("Control for tokens per word", "control", True, help=hint)
     if not column:

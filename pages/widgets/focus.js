@@ -11,7 +11,8 @@ if (!window.heedfulFocus) {
       open.tabIndex = -1;
       open.focus();
     } else if (isKeyboard && isLost) {
-      document.querySelector('[data-testid="stMain"] [role="radio"][aria-checked="true"]')?.focus({ preventScroll: true });
+      const chosenView = document.querySelector('[data-testid="stMain"] [role="radio"][aria-checked="true"]');
+      chosenView?.focus({ preventScroll: true });
     }
     popover = open;
   });
