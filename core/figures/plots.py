@@ -83,13 +83,20 @@ def series(
         traces.append(
             look | {"x": places(len(labels)), "y": values, "name": short(legend), "hovertemplate": "%{x}: %{y:.4g}"}
         )
-    layout = {
+    layout: dict[str, Any] = {
         "xaxis": labelled_axis(labels, x_title, FEWEST_SLOTS),
         "yaxis": _titled(name),
         "showlegend": len(columns) > 1,
         "bargap": 0.2 if len(labels) < 100 else 0,
         "height": height + 70 * (NUMBERED_FROM < len(labels) <= POSITIONS_FROM),  # room for upright, numbered labels
     }
+    if len(labels) > POSITIONS_FROM:  # the first and last tokens often peak, and would hide in the frame
+        layout["xaxis"]["range"] = [-0.015 * len(labels), 1.015 * len(labels)]
+    if not table[list(columns)].any(axis=None):
+        layout["yaxis"]["range"] = [-0.05, 1]
+        layout["annotations"] = [
+            {"text": "Every value is zero or missing", "showarrow": False, "xref": "paper", "yref": "paper"}
+        ]
     return Chart(title, table, traces, layout)
 
 

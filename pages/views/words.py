@@ -47,8 +47,10 @@ def draw(rankings: Rankings, bar: Any) -> None:
         found = rankings.occurrences(word)
         note(f"The {len(found):,} in which it scores highest." if len(found) else "None has it after position 0.")
         table_downloads(lambda: rankings.words(min_count, by), "all words", "all-words", label="All words, ")
-    scores = {name: st.column_config.NumberColumn(title, format="%.2f") for name, title in SCORE_NAMES.items()}
-    listing(found, {"text": st.column_config.TextColumn("Utterance", width="large")} | scores, "occurrences")
+    scores = {
+        name: st.column_config.NumberColumn(title, format="%.2f", width=170) for name, title in SCORE_NAMES.items()
+    }
+    listing(found, {"text": st.column_config.TextColumn("Utterance", width=850)} | scores, "occurrences")
     texts = found["text"].str[:120].to_dict()  # the table's own buttons need a mouse
     if (row := st.selectbox("Open one in Explore", list(texts), None, texts.__getitem__, width=520)) is not None:
         view.go("Explore", **picker.address(*found.loc[row, ["utterance_id", "text"]]))

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import driver
 import pytest
+import reference
 
 
 @pytest.fixture(scope="session")
@@ -12,16 +13,21 @@ def browser():
         yield running
 
 
+def serve(**options):
+    """Pictures name the sample as their corpus, which spares them the notice that Cornell is out of reach."""
+    return driver.serve(*["--corpus", str(reference.SAMPLE)] * bool(os.environ.get("HEEDFUL_SCREENSHOTS")), **options)
+
+
 @pytest.fixture(scope="session")
 def server():
-    with driver.serve() as running:
+    with serve() as running:
         yield running
 
 
 @pytest.fixture
 def start_server():
     with ExitStack() as stack:
-        yield lambda **options: stack.enter_context(driver.serve(**options))
+        yield lambda **options: stack.enter_context(serve(**options))
 
 
 @pytest.fixture
