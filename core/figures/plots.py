@@ -1,7 +1,7 @@
 """Bars, lines and intervals."""
 
 from collections.abc import Mapping, Sequence
-from itertools import cycle
+from itertools import compress, cycle
 from typing import Any
 
 import numpy as np
@@ -109,10 +109,11 @@ def curves(table: pd.DataFrame, x: str, y: str, by: str | None, title: str, x_ti
     ):
         along = rows[x].tolist() if is_numeric else [str(steps.index(step)) for step in rows[x]]
         common = {"type": "scatter", "legendgroup": short(name)}
-        if "low" in rows and rows["low"].notna().all():
+        if "low" in rows and (known := rows["low"].notna().to_numpy()).any():
+            edge, bounded = list(compress(along, known)), rows[known]
             band = {
-                "x": along + along[::-1],
-                "y": [*rows["low"], *rows["high"][::-1]],
+                "x": edge + edge[::-1],
+                "y": [*bounded["low"], *bounded["high"][::-1]],
                 "fill": "toself",
                 "mode": "none",
             }

@@ -1,14 +1,14 @@
 """Faster layers for a frozen model. All use of PyTorch's private operators is here."""
 
-import ctypes
 import math
-import platform
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 from transformers.activations import NewGELUActivation
 from transformers.pytorch_utils import Conv1D
+
+from heedful.core.model.allocator import keep_freed_memory
 
 # oneDNN uses AVX-512 on processors where PyTorch's default library does not. With AVX2 it gains nothing.
 PACKING_PAYS = torch.backends.cpu.get_cpu_capability() == "AVX512"
@@ -76,17 +76,9 @@ class SigmoidGELU(nn.Module):
         return _SigmoidGELU.apply(x)
 
 
-def _keep_freed_memory() -> None:
-    """By default glibc hands each large tensor back to the system, and page faults take a tenth of a pass."""
-    if platform.libc_ver()[0] == "glibc":
-        trim_threshold, mmap_threshold = -1, -3  # from malloc.h
-        ctypes.CDLL(None).mallopt(trim_threshold, 512 * 2**20)
-        ctypes.CDLL(None).mallopt(mmap_threshold, 32 * 2**20)
-
-
 def accelerate(network: nn.Module, device: torch.device) -> None:
     """Swap in faster layers that compute the same thing."""
-    _keep_freed_memory()
+    keep_freed_memory()
     may_pack = (
         device.type == "cpu"
         and torch.backends.mkldnn.is_available()

@@ -8,6 +8,7 @@ from concurrent.futures import Future
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from heedful.core.model.allocator import share_one_heap
 from heedful.errors import InputError
 
 if TYPE_CHECKING:
@@ -22,6 +23,7 @@ def begin() -> None:
         # A pass waits for the interpreter after each of its hundreds of operations. At the usual 5 ms, one visitor's
         # busy Python makes another's pass take fifty times as long.
         sys.setswitchinterval(1e-4)
+        share_one_heap()
         threading.Thread(target=_load, daemon=True).start()
 
 

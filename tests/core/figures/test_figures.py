@@ -3,13 +3,14 @@ import re
 from xml.etree import ElementTree
 
 import numpy as np
+import pandas as pd
 import pytest
 import reference
 from PIL import Image
 from pypdf import PdfReader
 
 from heedful.core import analyze
-from heedful.core.figures import export, kinds, maps
+from heedful.core.figures import export, kinds, maps, plots
 from heedful.errors import InputError
 
 MARKUP = "<u>no</u> <b>x</b> $a$ *b* :red[c] [d](e) &amp; %{x}"
@@ -43,6 +44,12 @@ def test_ranked_bars_are_in_rank_order():
 def test_a_figure_of_any_length_stays_under_a_megabyte(kind):
     for length in (1, 320, 1024):
         assert len(analyze(reference.text_of(length)).figure(kind).plotly().to_json()) < 1_000_000
+
+
+def test_a_step_without_an_interval_does_not_hide_the_others():
+    table = pd.DataFrame({"step": [0, 1, 2], "mean": 1.0, "low": [0.0, 0.5, np.nan], "high": [2.0, 1.5, np.nan]})
+    band, line = plots.curves(table, "step", "mean", None, "", "", "").traces
+    assert (band["x"], band["y"], line["x"]) == ([0, 1, 1, 0], [0, 0.5, 1.5, 2], [0, 1, 2])
 
 
 def test_pooling_keeps_one_strong_link():
