@@ -16,7 +16,7 @@ def draw(analysis: Analysis, kl_options: dict[str, Any]) -> None:
     kl = analysis.scores("kl", **kl_options)
     with controls.row():
         position = controls.token("Token", "token", kl["token"].tolist(), int(kl["score"].fillna(0).argmax()))
-        score, rank = kl.loc[position, ["score", "rank"]]
+        score, rank = kl["score"][position], kl["rank"][position]
         note(
             "It is dropped."
             if math.isnan(score)

@@ -233,3 +233,7 @@ def test_a_ranked_words_utterance_opens_from_a_menu(visit):
     text = app.dataframe[0].value["text"].iloc[1]
     healthy(next(box for box in app.selectbox if box.label == "Open one in Explore").set_value(1).run())
     assert control(app, "text").value == text
+
+
+def test_why_opens_on_the_highest_token(visit):
+    assert "rank 1 of 3." in words(visit(view="why", text="The cat sat"))
