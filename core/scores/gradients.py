@@ -30,7 +30,8 @@ def sensitivity(trace: Trace, target: Target) -> Sensitivity:
 
 @torch.enable_grad()
 def _backward(trace: Trace, target: Target) -> Sensitivity:
-    early, probes = range(1, max(trace.model.n_layers // 4, 1) + 1), list[Probe]()
+    depth, probes = trace.model.n_layers, list[Probe]()
+    early = range(1, max(depth // 4, 1) + 1) if depth > 1 else range(1)
     embeddings = trace.model.embed([trace.ids]).requires_grad_()
     log_prob = target.log_prob(trace, embeddings, early, probes)
     values = [probe.values[layer] for probe in probes for layer in early]

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import reference
 import torch
-from transformers import BertConfig
+from transformers import BertConfig, GPT2Config, GPT2LMHeadModel
 
 from heedful.core import analyze
 from heedful.core.model import catalog, layers
@@ -90,3 +90,11 @@ def test_an_added_folder_is_offered_without_its_path(tiny, monkeypatch):
     monkeypatch.setenv("HEEDFUL_MODELS", f"{tiny}, gpt2")
     assert list(catalog.offered()) == [*catalog.HUB_NAMES, "tiny"]
     assert analyze("Hi there", tiny).scores().attrs["model"] == "tiny"
+
+
+def test_a_model_of_one_layer_has_gradient_scores(tmp_path):
+    torch.manual_seed(0)
+    GPT2LMHeadModel(GPT2Config(n_layer=1, n_head=2, n_embd=16)).save_pretrained(tmp_path)
+    reference.tokenizer().save_pretrained(tmp_path)
+    for method in ("gradient", "reliance"):
+        assert analyze("The cat sat", str(tmp_path)).scores(method)["score"].gt(0).all()
