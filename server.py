@@ -6,10 +6,22 @@ from argparse import Namespace
 from pathlib import Path
 
 from heedful import settings
+from heedful.commands.arguments import Commands, at_least
+from heedful.commands.corpus import table_arguments
 from heedful.errors import InputError
 
 
-def serve(arguments: Namespace) -> None:
+def declare(commands: Commands) -> None:
+    add = commands.add(app, "serve the dashboard", table_arguments)
+    add("--port", type=at_least(1, 65535), default=8501)
+    add("--host", default="localhost", help="the address to listen on (default: %(default)s)")
+    add("--corpus", metavar="PATH", help="Cornell's folder or zip, a corpus file, or a Hub data set")
+    add("--scan", metavar="DIR", help="a folder made by `heedful scan`, for the Rankings page")
+    add("--add-model", action="append", metavar="M", help="also offer this Hub name or folder; may be repeated")
+    add("--no-browser", action="store_true", help="do not open a browser")
+
+
+def app(arguments: Namespace) -> None:
     chosen = {
         "HEEDFUL_CORPUS": arguments.corpus,
         "HEEDFUL_TEXT_COLUMN": arguments.text_column,

@@ -5,12 +5,13 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
-import pandas as pd
-from tqdm import tqdm
-
-from heedful.core.tabular import describe, to_text
 from heedful.progress import listening
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from tqdm import tqdm
 
 
 def use_utf8() -> None:
@@ -18,7 +19,9 @@ def use_utf8() -> None:
         sys.stdout.reconfigure(encoding="utf-8")
 
 
-def print_table(table: pd.DataFrame, form: str) -> None:
+def print_table(table: "pd.DataFrame", form: str) -> None:
+    from heedful.core.tabular import describe, to_text
+
     if form != "table":
         sys.stdout.write(to_text(table, form))
         return
@@ -29,8 +32,10 @@ def print_table(table: pd.DataFrame, form: str) -> None:
 
 
 @contextmanager
-def progress_bar() -> Iterator[tqdm]:
+def progress_bar() -> Iterator["tqdm"]:
     """Shown after two seconds of work; in a log, a line every half minute."""
+    from tqdm import tqdm
+
     interval = 0.2 if sys.stderr.isatty() else 30
     layout = "{desc} {percentage:3.0f}% |{bar:20}| {elapsed} gone, {remaining} left"
     with tqdm(total=1, bar_format=layout, delay=2, mininterval=interval, miniters=0, smoothing=0, leave=False) as bar:

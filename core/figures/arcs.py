@@ -19,7 +19,7 @@ def arcs(attention: pd.DataFrame, title: str, hide_first: bool = False) -> Chart
     peak = links["weight"].max()
     traces = [
         _curves(alike, level, f"≤ {level / _LEVELS * peak:.2f}")
-        for level, alike in links.groupby(np.ceil(_LEVELS * links["weight"] / peak))
+        for level, alike in links.groupby(np.ceil(_LEVELS * (links["weight"] / peak)))
     ]
     centre, radius = _geometry(links)
     tips = [f"{labels[link.query]} → {labels[link.key]}: {link.weight:.3f}" for link in links.itertuples()]

@@ -8,6 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from heedful.core.figures.theme import template
+from heedful.writing import write_whole
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Chart:
         """As PNG, SVG, PDF, HTML, CSV or JSON, by the extension. `size` is `page` or `column`."""
         from heedful.core.figures.export import render
 
-        Path(path).write_bytes(render(self, Path(path).suffix.lower().lstrip("."), size, heading))
+        write_whole(Path(path), render(self, Path(path).suffix.lower().lstrip("."), size, heading))
 
     def _ipython_display_(self) -> None:
         from heedful.core.figures.export import printable

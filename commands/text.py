@@ -1,0 +1,92 @@
+"""The commands that score or draw a text."""
+
+import argparse
+import os
+from argparse import Namespace
+from dataclasses import fields
+from typing import TYPE_CHECKING, Any
+
+from heedful.commands.arguments import Commands, Parser, at_least, checked_output, format_argument, model_arguments
+from heedful.commands.corpus import read_utterances, table_arguments
+from heedful.core.scores import SCORES
+from heedful.core.scores.options import DIVERGENCES, Options
+from heedful.errors import InputError
+from heedful.terminal import note
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_FIGURE_DEFAULTS = {"method": "kl", "unit": "token", "hide_first": False}
+
+
+def declare(commands: Commands) -> None:
+    add = commands.add(
+        score, "score each token or word of a text", model_arguments, _score_arguments, format_argument, table_arguments
+    )
+    add("text", nargs="?")
+    add("--file", metavar="F", help="score each utterance of a corpus in place of one text")
+    add("--min-tokens", type=at_least(1), default=1, metavar="N", help="with --file, pass over shorter utterances")
+
+    add = commands.add(figure, "draw a figure of a text", model_arguments, _score_arguments)
+    add("text")
+    add("--kind", choices=["importance", "attention", "heads", "arcs"], default="importance")
+    add("-o", "--output", required=True, metavar="FILE", help="ending in .png, .svg, .pdf, .html, .csv or .json")
+    add("--size", choices=["page", "column"], default="page", help="7 or 3.3 inches wide")
+    add("--no-heading", action="store_true", help="leave out the title and settings, as for a paper")
+    add("--hide-first", action="store_true", help="leave the first token out of an attention figure")
+
+
+def _score_arguments(parser: Parser) -> None:
+    add = parser.add_argument
+    add("--method", choices=SCORES, default="kl", metavar="NAME", help=f"{', '.join(SCORES)} (default: %(default)s)")
+    add("--unit", choices=["token", "word"], default="token")
+    add("--bos", action="store_true", help="put the start token before the text")
+    add("--ablate", default="", metavar="L.H,...", help="heads to zero, such as 4.11,5.5")
+    add = parser.add_argument_group("options that some scores take", argument_default=argparse.SUPPRESS).add_argument
+    add("--layers", type=int, nargs=2, metavar=("A", "B"), help="the layers that KL compares (default: 0 -1)")
+    add("--layer", type=int, help="for one-layer scores and attention figures (default: -1, the last)")
+    add("--head", type=int, help="one head in place of the mean")
+    add("--per-head", action="store_true", help="the mean of each head's own divergence")
+    add("--divergence", choices=DIVERGENCES)
+    add("--received", action="store_true", help="compare the attention that a token gets, not gives")
+    add("--drop-first", action="store_true", help="leave out the first token and renormalise")
+    add("--position", type=int, help="explain the prediction after this token (default: the last)")
+    add("--continuation", metavar="TEXT", help='the prediction to explain, such as " Paris"')
+    add("--contrast", metavar="TEXT", help="explain the continuation rather than this")
+
+
+def _options(arguments: Namespace) -> dict[str, Any]:
+    return {field.name: getattr(arguments, field.name) for field in fields(Options) if field.name in arguments}
+
+
+def _analysis(arguments: Namespace) -> Any:
+    from heedful.core.analysis import analyze
+    from heedful.core.model.network import parse_heads
+
+    return analyze(arguments.text, arguments.model, arguments.bos, parse_heads(arguments.ablate))
+
+
+def score(arguments: Namespace) -> "pd.DataFrame":
+    if (arguments.text is None) == (arguments.file is None):
+        raise InputError("Give either a text or --file.")
+    if arguments.file is None:
+        if os.path.isfile(arguments.text):  # noqa: PTH113 (Path raises for a long text)
+            note("That is also a file's name. To score what is in it, use --file.")
+        return _analysis(arguments).scores(arguments.method, arguments.unit, **_options(arguments))
+    _, utterances = read_utterances(arguments.file, arguments)
+    from heedful.core.corpus_scores import score_utterances
+    from heedful.core.model.network import parse_heads
+
+    chosen = arguments.model, arguments.method, arguments.unit, arguments.bos, parse_heads(arguments.ablate)
+    return score_utterances(utterances, *chosen, **_options(arguments))
+
+
+def figure(arguments: Namespace) -> None:
+    from heedful.core.figures.export import FORMATS
+
+    path, _ = checked_output(arguments.output, FORMATS)
+    options = _options(arguments)
+    for name, default in _FIGURE_DEFAULTS.items():  # a kind of figure refuses options that it does not take
+        if getattr(arguments, name) != default:
+            options[name] = getattr(arguments, name)
+    _analysis(arguments).figure(arguments.kind, **options).save(path, arguments.size, not arguments.no_heading)

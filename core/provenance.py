@@ -1,0 +1,91 @@
+"""What made a result. The function that computes a table records it here, and nothing else touches `attrs`."""
+
+from typing import TypedDict, Unpack, cast
+
+import pandas as pd
+
+
+class Settings(TypedDict, total=False):
+    """Only what had an effect on the result is present. Users find it in a table's `attrs`."""
+
+    # The model and its input
+    model: str
+    revision: str
+    dtype: str
+    bos: bool
+    ablated: str  # such as "4.11 5.5"
+
+    # A score
+    method: str
+    unit: str
+    layers: tuple[int, int]
+    layer: int
+    head: int | str | None  # "mean" in a map
+    per_head: bool
+    divergence: str
+    received: bool
+    drop_first: bool
+    position: int | None
+    target: str
+    residual: float
+
+    # A map or a figure
+    first_position: int  # of a map's first row and column. The start token, which has no number, counts as -1
+    positions: str  # the range shown, such as "30-59"
+    hide_first: bool
+    largest_in_blocks_of: int
+    framed: str | None
+    query: int
+    token: str
+    removed: str
+    kl: float
+    measure: str
+
+    # A set of texts
+    corpus: str
+    utterances: int
+    skipped: int
+    min_tokens: int
+    min_count: int
+    ranked_by: str
+    grouped_by: str
+    first: str
+    second: str
+    word: str
+    search: str
+    filters: str
+    sorted_by: str
+
+    # Reading
+    layout: str  # the role of each column
+    predictor: str
+    condition: str
+    aligned_on: str
+    count_from: int
+    texts_left_out: tuple[int, ...]
+    times: str  # the column, whose name is also the unit
+    untimed_words: int
+    words: int
+    items: int
+    readers: int
+    control_tokens: bool
+
+    # Training
+    epochs: int
+
+
+def record(table: pd.DataFrame, settings: Settings, **more: Unpack[Settings]) -> pd.DataFrame:
+    """The table with exactly these settings. The one passed in is left as it was."""
+    recorded = table.copy(deep=False)
+    recorded.attrs = {**settings, **more}
+    return recorded
+
+
+def settings_of(table: pd.DataFrame) -> Settings:
+    return cast(Settings, dict(table.attrs))
+
+
+def of_both(a: Settings, b: Settings) -> Settings:
+    """For a table made from two results: the first's, and under names that end in `_b` those that differ."""
+    differing = {f"{key}_b": b.get(key, "none") for key in [*a, *b] if a.get(key) != b.get(key)}
+    return cast(Settings, {**a, **differing})
