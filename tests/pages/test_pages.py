@@ -1,15 +1,10 @@
-from pathlib import Path
-
 import pytest
 import reference
-from streamlit.testing.v1 import AppTest
+from apptest import APP, control, figures, healthy, press, serve_corpus, words
 
 from heedful.core import analyze
 from heedful.core.scores import SCORES
-from heedful.pages.widgets import startup
-from heedful.pages.widgets.library import Library
 
-APP = str(Path(__file__).parents[2] / "app.py")
 VIEWS = {
     "explore": ["map", "heads", "arcs", "why"],
     "methods": ["scores", "deletion", "remove"],
@@ -18,49 +13,6 @@ VIEWS = {
     "identifiability": ["head", "ranking"],
     "reading": ["text", "correlations"],
 }
-
-
-@pytest.fixture
-def visit(tiny, monkeypatch):
-    monkeypatch.setenv("HEEDFUL_MODELS", tiny)
-    # As on the real server; AppTest would run a file in pages/ without app.py.
-    monkeypatch.setattr("streamlit.runtime.pages_manager.PagesManager.is_pages_directory_enabled", False)
-
-    def open_page(page="explore", /, **query):
-        app = AppTest.from_file(APP, default_timeout=120)
-        app.query_params.update({"model": "tiny"} | query)
-        return healthy(app.switch_page(f"pages/{page}.py").run())
-
-    return open_page
-
-
-def healthy(app):
-    assert not app.exception, app.exception[0].value + "\n".join(app.exception[0].stack_trace)
-    return app
-
-
-def figures(app):
-    return app.get("plotly_chart")
-
-
-def words(app):
-    return " ".join(element.proto.body for element in app.get("html"))
-
-
-def control(app, key):
-    return next(
-        widget for widget in (*app.selectbox, *app.text_area, *app.toggle) if widget.key.startswith(f"{key}-control")
-    )
-
-
-def press(app, label):
-    return healthy(next(button for button in app.button if button.label == label).click().run())
-
-
-def serve_corpus(monkeypatch, source):
-    monkeypatch.setenv("HEEDFUL_CORPUS", str(source))
-    library = Library()
-    monkeypatch.setattr(startup, "library", lambda: library)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,37 @@
+"""Reading and working a page that Streamlit's AppTest has run."""
+
+from pathlib import Path
+
+from heedful.pages.widgets import startup
+from heedful.pages.widgets.library import Library
+
+APP = str(Path(__file__).parents[1] / "app.py")
+
+
+def healthy(app):
+    assert not app.exception, app.exception[0].value + "\n".join(app.exception[0].stack_trace)
+    return app
+
+
+def figures(app):
+    return app.get("plotly_chart")
+
+
+def words(app):
+    return " ".join(element.proto.body for element in app.get("html"))
+
+
+def control(app, key):
+    return next(
+        widget for widget in (*app.selectbox, *app.text_area, *app.toggle) if widget.key.startswith(f"{key}-control")
+    )
+
+
+def press(app, label):
+    return healthy(next(button for button in app.button if button.label == label).click().run())
+
+
+def serve_corpus(monkeypatch, source):
+    monkeypatch.setenv("HEEDFUL_CORPUS", str(source))
+    library = Library()
+    monkeypatch.setattr(startup, "library", lambda: library)
