@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 
 from heedful import server
-from heedful.commands import checks, reading, scans, text
+from heedful.commands import checks, identify, reading, scans, text
 from heedful.commands.arguments import Commands
 from heedful.errors import InputError
 from heedful.terminal import print_table, progress_bar, use_utf8
@@ -17,7 +17,7 @@ from heedful.terminal import print_table, progress_bar, use_utf8
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="heedful", description="Which words matter to a language model?")
     commands = Commands(parser)
-    for subject in (server, text, scans, checks, reading):
+    for subject in (server, text, scans, checks, identify, reading):
         subject.declare(commands)
     return parser
 

@@ -25,6 +25,7 @@ def app(arguments: Namespace) -> None:
     chosen = {
         "HEEDFUL_CORPUS": arguments.corpus,
         "HEEDFUL_TEXT_COLUMN": arguments.text_column,
+        "HEEDFUL_HEADER": {True: "yes", False: "no"}.get(arguments.header),
         "HEEDFUL_SCAN": arguments.scan,
         "HEEDFUL_MODELS": ",".join([*settings.added_models(), *(arguments.add_model or [])]),
     }
@@ -41,11 +42,13 @@ def app(arguments: Namespace) -> None:
     from streamlit.web import cli
 
     options = [f"--server.port={arguments.port}", f"--server.address={arguments.host}"]
-    options += ["--server.headless=true"] * arguments.no_browser
+    if arguments.no_browser:
+        options.append("--server.headless=true")
     cli.main(["run", str(Path(__file__).with_name("app.py")), *options], prog_name="streamlit")
 
 
 def _check_sources() -> None:
+    settings.header()
     if (corpus := settings.corpus_source()) and not Path(corpus).expanduser().exists():
         from heedful.data.sources import is_hub_name
 

@@ -5,6 +5,10 @@ from pathlib import Path
 
 import platformdirs
 
+from heedful.errors import InputError
+
+_ANSWERS = {"": None, "yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
+
 
 def cache_folder() -> Path:
     return Path(os.environ.get("HEEDFUL_CACHE") or platformdirs.user_cache_dir("heedful"))
@@ -16,6 +20,14 @@ def corpus_source() -> str | None:
 
 def text_column() -> str | None:
     return os.environ.get("HEEDFUL_TEXT_COLUMN") or None
+
+
+def header() -> bool | None:
+    """Whether the corpus's first row names its columns, if the operator says."""
+    said = os.environ.get("HEEDFUL_HEADER", "").strip().lower()
+    if said not in _ANSWERS:
+        raise InputError(f"HEEDFUL_HEADER must be yes or no, not {said!r}.")
+    return _ANSWERS[said]
 
 
 def scan_folder() -> str | None:

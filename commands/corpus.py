@@ -1,6 +1,6 @@
 """How commands name and read a corpus."""
 
-from argparse import Namespace
+from argparse import BooleanOptionalAction, Namespace
 from typing import TYPE_CHECKING
 
 from heedful.commands.arguments import Parser, at_least
@@ -13,6 +13,9 @@ if TYPE_CHECKING:
 
 def table_arguments(parser: Parser) -> None:
     parser.add_argument("--text-column", metavar="NAME", help="the column that holds the text, if that is unclear")
+    parser.add_argument(
+        "--header", action=BooleanOptionalAction, help="whether a table's first row names its columns (default: judged)"
+    )
 
 
 def corpus_arguments(parser: Parser) -> None:
@@ -33,7 +36,8 @@ def read_utterances(source: str, arguments: Namespace) -> "tuple[str, pd.DataFra
     from heedful.core.model.tokens import count_tokens
     from heedful.data.corpus import load_corpus
 
-    corpus = load_corpus(source, count_tokens, arguments.text_column)
+    corpus = load_corpus(source, count_tokens, arguments.text_column, arguments.header)
+    note(corpus.understood)
     kept = corpus.utterances(arguments.min_tokens)
     if left_out := len(corpus.table) - len(kept):
         least = arguments.min_tokens

@@ -16,6 +16,7 @@ import pyarrow as pa
 from heedful import settings
 from heedful.columns import STRUCTURAL, single_values
 from heedful.data import cornell, sources
+from heedful.data.utterances import Source
 from heedful.errors import InputError
 from heedful.limits import MIN_TOKENS
 
@@ -28,7 +29,8 @@ datasets.disable_progress_bars()
 
 
 class Corpus:
-    def __init__(self, dataset: datasets.Dataset) -> None:
+    def __init__(self, dataset: datasets.Dataset, understood: str = "") -> None:
+        self.understood = understood  # sentences on how the source was read
         self.dataset = dataset
         self.name: str = dataset.info.description
         self.table: pd.DataFrame = dataset.to_pandas()
@@ -62,45 +64,49 @@ class Corpus:
         return self.table.iloc[max(row - 2, 0) : row + 3]
 
 
-def load_corpus(source: str | Path, count_tokens: CountTokens, column: str | None = None) -> Corpus:
+def load_corpus(
+    source: str | Path, count_tokens: CountTokens, column: str | None = None, header: bool | None = None
+) -> Corpus:
     """From a path or a Hub name. Only for sources that the operator names: it reads what it is told to."""
     if not str(source):
         raise InputError("The corpus's name is empty.")
     if sources.is_hub_name(str(source)):
-        return _cached([source, column], lambda: to_dataset(*sources.read_hub(str(source), column), count_tokens))
+        return _cached([source, column], lambda: to_corpus(sources.read_hub(str(source), column), count_tokens))
     path = Path(source).expanduser()
     if not path.exists():
         raise InputError(f"There is no file or folder {source}.")
     stamps = [(file.resolve(), file.stat().st_size, file.stat().st_ctime_ns) for file in sources.files_at(path)]
-    return _cached([*stamps, column], lambda: to_dataset(*sources.read_path(path, column), count_tokens))
+    return _cached([*stamps, column, header], lambda: to_corpus(sources.read_path(path, column, header), count_tokens))
 
 
 def load_sample(count_tokens: CountTokens) -> Corpus:
-    _, table = sources.read_path(Path(__file__).with_name("sample.tsv"))
-    return Corpus(to_dataset(SAMPLE_NAME, table, count_tokens))
+    sample = sources.read_path(Path(__file__).with_name("sample.tsv"))
+    return to_corpus(Source(SAMPLE_NAME, sample.utterances), count_tokens)
 
 
-def to_dataset(name: str, table: pd.DataFrame, count_tokens: CountTokens) -> datasets.Dataset:
+def to_corpus(source: Source, count_tokens: CountTokens) -> Corpus:
+    table = source.utterances
     if table.empty or not table["text"].str.len().any():
-        raise InputError(f"{name} holds no text.")
-    table = table.assign(n_tokens=count_tokens(table["text"].tolist()))
-    arrow = pa.Table.from_pandas(table, preserve_index=False)
-    return datasets.Dataset(arrow, info=datasets.DatasetInfo(description=name), fingerprint="heedful")
+        raise InputError(f"{source.name} holds no text.")
+    arrow = pa.Table.from_pandas(table.assign(n_tokens=count_tokens(table["text"].tolist())), preserve_index=False)
+    dataset = datasets.Dataset(arrow, info=datasets.DatasetInfo(description=source.name), fingerprint="heedful")
+    return Corpus(dataset, source.understood)
 
 
-def _cached(key: list[object], build: Callable[[], datasets.Dataset]) -> Corpus:
+def _cached(key: list[object], build: Callable[[], Corpus]) -> Corpus:
     folder = settings.cache_folder() / "corpora" / hashlib.sha256(repr([_CACHE_VERSION, key]).encode()).hexdigest()
     with suppress(OSError, ValueError, KeyError, TypeError):  # absent or damaged: build it again
-        return Corpus(datasets.Dataset.load_from_disk(str(folder)))
-    dataset = build()
+        return Corpus(datasets.Dataset.load_from_disk(str(folder)), (folder / "understood.txt").read_text("utf-8"))
+    corpus = build()
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-            dataset.save_to_disk(Path(scratch) / "corpus")
+            corpus.dataset.save_to_disk(Path(scratch) / "corpus")
+            (Path(scratch) / "corpus" / "understood.txt").write_text(corpus.understood, "utf-8")
             shutil.rmtree(folder, ignore_errors=True)
             (Path(scratch) / "corpus").rename(folder)
     except OSError as error:
         logging.getLogger("heedful").warning(
             "The corpus could not be cached (%s). Set HEEDFUL_CACHE to a writable folder.", error.strerror
         )
-    return Corpus(dataset)
+    return corpus

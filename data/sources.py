@@ -8,36 +8,41 @@ from pathlib import Path, PurePosixPath
 
 import pandas as pd
 
-from heedful.columns import STRUCTURAL, make_way
 from heedful.data import cornell
 from heedful.data.files import File
-from heedful.data.lookup import find_column, text_column
 from heedful.data.records import as_text_table
-from heedful.data.tables import TABLE_SUFFIXES, plain_text, read_table
+from heedful.data.tables import TABLE_SUFFIXES, plain_text, read_table_with_note
 from heedful.data.treebank import read_treebank
+from heedful.data.utterances import Source, from_table, from_texts
 from heedful.errors import InputError
 from heedful.limits import MAX_ROWS
 
 CORPUS_SUFFIXES = (".txt", *TABLE_SUFFIXES, ".conllu", ".zip")
-_RESERVED = {*STRUCTURAL, "number", "score"} - {"conversation_id"}  # a user's own conversation ids are used
 
 
-def read_file(file: File, column: str | None = None) -> tuple[str, pd.DataFrame]:
-    """The corpus's name and its utterances."""
+def read_file(file: File, column: str | None = None, header: bool | None = None) -> Source:
+    if is_table(file, column, header):
+        table, header_note = read_table_with_note(file, header)
+        return from_table(file.name, table, column, header_note)
     if file.suffix == ".zip":
         return _cornell(file.name, _unzipped(file))
     if is_cornell(file):
         return _cornell(file.name, {file.name: lambda: file})
     if file.suffix == ".conllu":
-        return file.name, read_treebank(file)
-    if not column and (text := plain_text(file)) is not None:
-        return file.name, as_utterances(pd.DataFrame({"text": lines_of(text)}, dtype=str), "text")
-    return file.name, as_utterances(read_table(file), column)
+        return Source(file.name, read_treebank(file))
+    return from_texts(file.name, lines_of(file.text()), "Each line is an utterance.")
 
 
-def read_path(path: Path, column: str | None = None) -> tuple[str, pd.DataFrame]:
+def is_table(file: File, column: str | None = None, header: bool | None = None) -> bool:
+    """Whether it has a text column to choose."""
+    if file.suffix in (".zip", ".conllu") or is_cornell(file):
+        return False
+    return bool(column) or plain_text(file, header) is None
+
+
+def read_path(path: Path, column: str | None = None, header: bool | None = None) -> Source:
     if not path.is_dir() and not is_cornell(file := File.at(path)):
-        return read_file(file, column)
+        return read_file(file, column, header)
     return _cornell(path.name, {found.name: partial(File.at, found) for found in files_at(path)})
 
 
@@ -56,7 +61,7 @@ def is_hub_name(source: str) -> bool:
     return bool(re.fullmatch(r"\w[\w.-]*/[\w.-]+(:[\w.-]+)?", source)) and not looks_local
 
 
-def read_hub(source: str, column: str | None = None) -> tuple[str, pd.DataFrame]:
+def read_hub(source: str, column: str | None = None) -> Source:
     """`owner/name` or `owner/name:configuration`: its training split, or else its first."""
     import datasets
 
@@ -72,7 +77,7 @@ def read_hub(source: str, column: str | None = None) -> tuple[str, pd.DataFrame]
         ) from error
     if len(table) > MAX_ROWS:
         raise InputError(f"{source} has more than {MAX_ROWS:,} rows. Save a part of it as Parquet.")
-    return source, as_utterances(table.reset_index(drop=True), column)
+    return from_table(source, table.reset_index(drop=True), column)
 
 
 def lines_of(text: str) -> list[str]:
@@ -83,10 +88,10 @@ def is_cornell(file: File) -> bool:
     return file.name in cornell.MAIN_FILES and (file.suffix != ".jsonl" or b'"movie_id"' in file.content[:100_000])
 
 
-def _cornell(name: str, folder: cornell.Folder) -> tuple[str, pd.DataFrame]:
+def _cornell(name: str, folder: cornell.Folder) -> Source:
     if not any(main in folder for main in cornell.MAIN_FILES):
         raise InputError(f"{name} holds none of {', '.join(cornell.MAIN_FILES)}. For your own corpus, name its file.")
-    return cornell.NAME, cornell.read_cornell(folder)
+    return Source(cornell.NAME, cornell.read_cornell(folder))
 
 
 def _unzipped(file: File) -> cornell.Folder:
@@ -99,15 +104,3 @@ def _unzipped(file: File) -> cornell.Folder:
             raise InputError(f"{file.name} is damaged or needs a password.") from error
 
     return {PurePosixPath(path).name: partial(member, path) for path in archive.namelist()}
-
-
-def as_utterances(table: pd.DataFrame, column: str | None) -> pd.DataFrame:
-    column = text_column(table, column)
-    own_id = find_column(table, ["utterance_id", "id", "line_id", "sent_id", "sentence_id"])
-    ids = table[own_id].str.strip() if own_id else None
-    if ids is None or not ids.is_unique or (ids == "").any():  # such a column stays, as a filter
-        own_id, ids = None, pd.Series(range(len(table))).astype(str)
-    rest = table.drop(columns=[name for name in (column, own_id) if name])
-    rest = make_way(rest, [name for name in rest if name.lower() in _RESERVED])
-    head = pd.DataFrame({"utterance_id": ids, "text": table[column].str.strip()})
-    return head.join(pd.DataFrame({name: rest[name].str.strip() for name in rest}, index=rest.index))

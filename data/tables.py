@@ -6,44 +6,67 @@ from heedful.data.delimited import split_rows
 from heedful.data.files import File
 from heedful.data.header import Rows, header_index, is_header, is_named
 from heedful.data.records import read_json_lines, read_parquet
+from heedful.data.wording import quoted
 from heedful.errors import InputError
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".tok", ".xlsx", ".jsonl", ".parquet")
 
 
-def read_table(file: File) -> pd.DataFrame:
+def read_table(file: File, header: bool | None = None) -> pd.DataFrame:
+    """`header` says whether the first row names the columns. By default that is judged from the row."""
+    return read_table_with_note(file, header)[0]
+
+
+def read_table_with_note(file: File, header: bool | None = None) -> tuple[pd.DataFrame, str]:
+    """The table, and a sentence on what was taken as its header: empty for a format that names its own columns."""
     if file.suffix == ".parquet":
-        table = read_parquet(file)
+        table, note = read_parquet(file), ""
     elif file.suffix == ".jsonl":
-        table = read_json_lines(file)
+        table, note = read_json_lines(file), ""
     elif file.suffix == ".xlsx":
         from heedful.data.workbook import read_sheet  # openpyxl is slow to import
 
-        table = _under_header(file, read_sheet(file))
+        table, note = _under_header(file, read_sheet(file), header)
     elif file.suffix in (*TABLE_SUFFIXES, ".txt"):
-        table = _under_header(file, split_rows(file))
+        table, note = _under_header(file, split_rows(file), header)
     else:
         raise InputError(f"Cannot read {file.name}: use a .txt, {', '.join(TABLE_SUFFIXES)} file.")
     if table.empty:
         raise InputError(f"{file.name} has no rows.")
-    return table
+    return table, note
 
 
-def plain_text(file: File) -> str | None:
-    """The text of a .txt file, unless it is a spreadsheet saved as tab-separated text."""
-    if file.suffix != ".txt":
+def plain_text(file: File, header: bool | None = None) -> str | None:
+    """The text of a .txt file, unless it is a table or is said to have a header."""
+    if file.suffix != ".txt" or header:
         return None
     text = file.text()
     is_table = any("\t" in line and is_named(line.split("\t")) for line in text[:10_000].split("\n")[:5])
     return None if is_table else text
 
 
-def _under_header(file: File, rows: Rows) -> pd.DataFrame:
+def _under_header(file: File, rows: Rows, has_header: bool | None) -> tuple[pd.DataFrame, str]:
     numbered = [(number, row) for number, row in enumerate(rows, 1) if any(cell.strip() for cell in row)]
     if not numbered:
         raise InputError(f"{file.name} is empty.")
-    body = numbered[header_index([row for _, row in numbered[:50]]) :]
-    header = body.pop(0)[1] if is_header(body[0][1]) else [""] * len(body[0][1])
+    if has_header is False:
+        return _table(file, [""] * max(len(row) for _, row in numbered), numbered), "There is no header."
+    n_titles = header_index([row for _, row in numbered[:50]])
+    first = numbered[n_titles][1]
+    if has_header or is_header(first):
+        table, note = _table(file, first, numbered[n_titles + 1 :]), f"The header is {quoted(_joined(first))}."
+    else:
+        table, note = _table(file, [""] * len(first), numbered[n_titles:]), "There is no header."
+    if n_titles:
+        note += f" Left out as a title: {quoted(' / '.join(_joined(row) for _, row in numbered[:n_titles]))}."
+    return table, note
+
+
+def _joined(row: list[str]) -> str:
+    return ", ".join(cell.strip() for cell in row if cell.strip())
+
+
+def _table(file: File, header: list[str], body: list[tuple[int, list[str]]]) -> pd.DataFrame:
     width = len(header)
     file.check_shape(len(body), width)
     for number, row in body:

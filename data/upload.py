@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from heedful.data import sources
-from heedful.data.corpus import Corpus, CountTokens, to_dataset
+from heedful.data.corpus import Corpus, CountTokens, to_corpus
 from heedful.data.files import File
 from heedful.data.lookup import UnclearColumnError, text_column
-from heedful.data.tables import TABLE_SUFFIXES, read_table
+from heedful.data.tables import read_table_with_note
+from heedful.data.utterances import from_table
 from heedful.errors import InputError
 from heedful.limits import MAX_TEXT_CHARACTERS
 
@@ -21,21 +22,25 @@ class UploadedCorpus:
     column: str | None = None
     corpus: Corpus | None = None
     problem: str = ""
+    understood: str = ""  # sentences on how the file was read; until a column is chosen, on its header alone
 
 
-def read_upload(file: File, count_tokens: CountTokens, column: str | None = None) -> UploadedCorpus:
+def read_upload(
+    file: File, count_tokens: CountTokens, column: str | None = None, header: bool | None = None
+) -> UploadedCorpus:
     """A problem is returned, not raised, so that it can be kept and a bad file is read only once."""
     result = UploadedCorpus()
     try:
-        if column or (file.suffix in TABLE_SUFFIXES and not sources.is_cornell(file)):
-            table = read_table(file)
+        if sources.is_table(file, column, header):
+            table, result.understood = read_table_with_note(file, header)
             result.columns = list(table)
             result.column = text_column(table, column)
-            name, utterances = file.name, sources.as_utterances(table, result.column)
+            source = from_table(file.name, table, result.column, result.understood)
         else:
-            name, utterances = sources.read_file(file)
-        _check_lengths(file, utterances)
-        result.corpus = Corpus(to_dataset(name, utterances, count_tokens))
+            source = sources.read_file(file, header=header)
+        _check_lengths(file, source.utterances)
+        result.corpus = to_corpus(source, count_tokens)
+        result.understood = result.corpus.understood
     except UnclearColumnError as error:
         result.columns = error.columns
     except InputError as error:

@@ -34,7 +34,7 @@ class Library:
     def _load(self) -> None:
         try:
             source = settings.corpus_source() or (self.download or Download()).fetch()
-            self._corpus = load_corpus(source, count_tokens, settings.text_column())
+            self._corpus = load_corpus(source, count_tokens, settings.text_column(), settings.header())
         except InputError as error:
             self.problem = str(error)
         finally:

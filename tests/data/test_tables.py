@@ -11,8 +11,7 @@ from hypothesis import strategies as st
 from heedful.data.files import File
 from heedful.data.labelled import read_labelled
 from heedful.data.lookup import UnclearColumnError, numbers, text_column
-from heedful.data.stimuli import read_stimuli
-from heedful.data.tables import read_table
+from heedful.data.tables import read_table, read_table_with_note
 from heedful.errors import InputError
 
 PIECES = ["NA", "null", "007", ",", ";", '"', "é", "’", "€", "the", "cat", " ", "\n", "=1+1", "Zoë", "…"]
@@ -95,9 +94,15 @@ def test_the_first_utterance_is_never_taken_for_a_header_or_a_title(text):
     assert len(read(text)) == 3
 
 
-def test_a_column_makes_way_under_a_name_that_is_free():
-    table = read_stimuli(File("s.csv", b"text,text_id,source_text_id\nHi,a,b\n"))
-    assert table.loc[0, ["source_source_text_id", "source_text_id", "text_id"]].tolist() == ["a", "b", 0]
+def test_the_header_is_named_and_can_be_overruled():
+    file = File("a.csv", b"Hello there,Ann\nHow are you today,Bob\n")
+    table, note = read_table_with_note(file, header=False)
+    assert (table["column_1"].tolist(), note) == (["Hello there", "How are you today"], "There is no header.")
+    assert read_table_with_note(file, header=True)[1] == "The header is “Hello there, Ann”."
+    asked = File("a.csv", b"What did you do today?,id\nNothing,1\n")
+    assert (len(read_table(asked)), len(read_table(asked, header=True))) == (2, 1)
+    titled = read_table_with_note(File("a.csv", b"My lines\nid,text\n1,Hello\n"))[1]
+    assert titled == "The header is “id, text”. Left out as a title: “My lines”."
 
 
 def test_needless_quotation_marks_in_a_tsv_belong_to_the_word():
@@ -166,53 +171,6 @@ def test_decimal_commas_and_ambiguous_numbers():
         numbers(pd.Series(["1,250", "980"], name="rt"))
     with pytest.raises(InputError, match="'fast'"):
         numbers(pd.Series(["1", "fast"], name="rt"))
-
-
-def stimuli(text, name="s.csv", **options):
-    return read_stimuli(File(name, text.encode()), **options)[["text_id", "word_position", "word"]].to_numpy().tolist()
-
-
-def test_three_forms_of_stimuli():
-    assert stimuli("A b.\n\nC", "s.txt") == [[0, 0, "A"], [0, 1, "b."], [0, 2, "C"]]
-    assert stimuli("item,sentence\n1,A b.\n1,C\n") == [[0, 0, "A"], [0, 1, "b."], [1, 0, "C"]]
-    assert stimuli("Word\tZone\tItem\nb\t10\t1\nNA\t9\t1\nc\t1\t2\n", "s.txt") == [
-        [0, 1, "b"],
-        [0, 0, "NA"],
-        [1, 0, "c"],
-    ]
-    assert stimuli("item,condition,word\n1,x,a\n1,y,b\n") == [[0, 0, "a"], [1, 0, "b"]]
-    assert stimuli("subject,item,word\n1,1,a\n2,1,a\n") == [[0, 0, "a"], [1, 0, "a"]]
-    assert stimuli("subject,item,position,word\n1,1,1,a\n2,1,1,a\n") == [[0, 0, "a"], [0, 0, "a"]]
-    assert stimuli("item,sentence,word\n1,Old man,man\n") == [[0, 0, "Old"], [0, 1, "man"]]
-    assert stimuli("trial,word\n1,a\n2,b\n") == [[0, 0, "a"], [1, 0, "b"]]
-    assert stimuli("run,word\n1,a\n2,b\n", group_by="Run") == [[0, 0, "a"], [1, 0, "b"]]
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("zone,word\n1,a\n1,b\n", "--group-by"),
-        ("item,word\n1,a\n1,\n", "Row 2.*no word"),
-        ("item,word\n1,a\n,b\n", "no item"),
-    ],
-)
-def test_unclear_stimuli(text, message):
-    with pytest.raises(InputError, match=message):
-        stimuli(text)
-
-
-def test_a_second_readers_rows_never_run_on_from_the_firsts():
-    rows = "".join(f"{reader},1,{word}\n" for reader in "AB" for word in ("The", "dog", "ran"))
-    with pytest.raises(InputError, match=r"Row 4 .* again, with another who"):
-        stimuli("who,item,word\n" + rows)
-    expected = [[text, position] for text in (0, 1) for position in range(3)]
-    assert [row[:2] for row in stimuli("who,item,word\n" + rows, group_by="who,item")] == expected
-    assert [row[:2] for row in stimuli("Participant ID,item,word\n" + rows)] == expected
-
-
-def test_reading_times_get_decimal_points_and_other_columns_stay():
-    table = read_stimuli(File("s.csv", b"WordNo;Word;RT (ms);regions\n1;Go;391,1;1,2\n2;on;NA;3\n"))
-    assert table[["RT (ms)", "regions"]].to_numpy().tolist() == [["391.1", "1,2"], ["", "3"]]
 
 
 def test_a_workbooks_ids_are_read_as_excel_shows_them(tmp_path):
