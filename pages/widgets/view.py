@@ -72,14 +72,19 @@ def put(_page: str | None = None, /, **values: object) -> None:
     """None removes a value. A change of text also removes every page's places in the old one."""
     _view().touched = True
     before = [_values(key).get(key) for key in _TEXT]
-    for key, value in values.items():
-        if value is None:
-            _values(key, _page).pop(key, None)
-        else:
-            _values(key, _page)[key] = _as_text(value)
+    _store(_page, values)
     if any(before) and before != [_values(key).get(key) for key in _TEXT]:
         for page, key in product(_view().values, _PLACES):
             _view().values[page].pop(key, None)
+        _store(_page, values)  # places given with the new text are in it
+
+
+def _store(page: str | None, values: Mapping[str, object]) -> None:
+    for key, value in values.items():
+        if value is None:
+            _values(key, page).pop(key, None)
+        else:
+            _values(key, page)[key] = _as_text(value)
 
 
 def reject(key: str) -> None:
@@ -88,7 +93,11 @@ def reject(key: str) -> None:
     _values(key).pop(key, None)
 
 
-def go(page: str, /, **values: object) -> NoReturn:
+def go(page: str, /, clean: object = False, **values: object) -> NoReturn:
+    """Open a page. If `clean`, it has only these values, and the model and corpus of the menus above it."""
+    if clean:
+        _view().values[page] = {}
+        values = dict.fromkeys((*_TEXT, "bos")) | values
     put(page, **values)
     st.switch_page(f"pages/{page.lower()}.py")
 
