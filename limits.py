@@ -1,6 +1,7 @@
 """Stated bounds on input. docs/deployment.md lists them."""
 
 MAX_TEXT_CHARACTERS = 50_000
+MAX_QUERY_CHARACTERS = 2000
 MAX_TOKENS = 2048  # or the model's context, if that is shorter
 MAX_UPLOAD_MB = 100
 MAX_FILE_BYTES = 1_000_000_000  # also the bound on what an archive unpacks to

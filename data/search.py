@@ -1,12 +1,21 @@
 """Search and filter utterances."""
 
+import re
 from collections.abc import Mapping, Sequence
-from functools import reduce
-from operator import or_
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from heedful.columns import single_values
+from heedful.errors import InputError
+from heedful.limits import MAX_QUERY_CHARACTERS
+
+# Patterns must mean the same to RE2, which searches a column, and to `re`, which marks one text.
+# So white space and punctuation are listed: ASCII's, Latin-1's, the general block, Arabic, Indic and East Asian.
+_GAP = "[\t-\r -/:-@\\[-`{-~\xa0¡«·»¿\u2000-\u206f،؛؟।\u3000-。〈-】！-／：-？]"
+_INSIDE_A_WORD = "['’-]?"
 
 
 def search(
@@ -15,7 +24,10 @@ def search(
     values: Mapping[str, Sequence[str]] | None = None,
     ranges: Mapping[str, tuple[float, float]] | None = None,
 ) -> pd.DataFrame:
-    """Rows that hold the query in any case and with either apostrophe, and pass every filter. The index is kept."""
+    """Rows that pass every filter and hold the query, whatever the case, punctuation and spacing.
+
+    Those that hold it as whole words come first. The index is kept.
+    """
     keep = pd.Series(True, utterances.index)
     for column, wanted in (values or {}).items():
         if wanted:
@@ -24,7 +36,38 @@ def search(
             keep &= utterances[column].isin(cells[options.index[options.isin(wanted)]])
     for column, (low, high) in (ranges or {}).items():
         keep &= utterances[column].replace("", None).astype(float).between(low, high)
-    if query := query.strip():
-        spellings = {query, query.replace("’", "'"), query.replace("'", "’")}
-        keep &= reduce(or_, (utterances["text"].str.contains(each, case=False, regex=False) for each in spellings))
-    return utterances if keep.all() else utterances[keep]
+    kept = utterances if keep.all() else utterances[keep]
+    if not query.strip():
+        return kept
+    whole, part = _patterns(query)
+    is_whole = _holds(kept["text"], f"(?:^|{_GAP}){whole}(?:$|{_GAP})")
+    is_part = _holds(kept["text"], part) & ~is_whole
+    return kept.iloc[np.concatenate([np.flatnonzero(is_whole), np.flatnonzero(is_part)])]
+
+
+def marks(text: str, query: str) -> list[tuple[int, int]]:
+    """The start and end of each match that `search` finds: whole words if there are any, or else parts of words."""
+    if not query.strip():
+        return []
+    whole, part = _patterns(query)
+    for pattern in (f"(?:^|(?<={_GAP})){whole}(?=$|{_GAP})", part):
+        if spans := [match.span() for match in re.finditer(pattern, text, re.IGNORECASE)]:
+            return spans
+    return []
+
+
+def _patterns(query: str) -> tuple[str, str]:
+    """For whole words, and for parts of words. Only the first allows a space anywhere, or "love" is in "hello Vera"."""
+    if len(query) > MAX_QUERY_CHARACTERS:
+        raise InputError(f"The search has {len(query):,} characters; the limit is {MAX_QUERY_CHARACTERS:,}.")
+    words = [word for word in re.split(_GAP, query) if word]
+    if not words:  # punctuation alone is looked for as it is typed
+        return re.escape(query.strip()), re.escape(query.strip())
+    whole = f"{_GAP}*".join("".join(words))
+    part = f"{_GAP}*".join(_INSIDE_A_WORD.join(word) for word in words)
+    return whole, part
+
+
+def _holds(texts: pd.Series, pattern: str) -> np.ndarray:
+    found = pc.match_substring_regex(pa.array(texts, pa.large_string()), pattern, ignore_case=True)
+    return np.asarray(found, dtype=bool)
