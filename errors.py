@@ -1,5 +1,9 @@
-"""The one exception that front ends show without a traceback."""
+"""What front ends show without a traceback."""
 
 
 class InputError(ValueError):
     """Something that the user can mend. The message names the cause and what to do."""
+
+
+class NoEffectWarning(UserWarning):
+    """An option was accepted, but it changes nothing and is not recorded."""

@@ -2,7 +2,10 @@
 
 import argparse
 import os
+import warnings
 from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import fields
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +13,7 @@ from heedful.commands.arguments import Commands, Parser, at_least, checked_outpu
 from heedful.commands.corpus import read_utterances, table_arguments
 from heedful.core.scores import SCORES
 from heedful.core.scores.options import DIVERGENCES, Options
-from heedful.errors import InputError
+from heedful.errors import InputError, NoEffectWarning
 from heedful.terminal import note
 
 if TYPE_CHECKING:
@@ -51,7 +54,7 @@ def _score_arguments(parser: Parser) -> None:
     add("--received", action="store_true", help="compare the attention that a token gets, not gives")
     add("--drop-first", action="store_true", help="leave out the first token and renormalise")
     add("--position", type=int, help="explain the prediction after this token (default: the last)")
-    add("--continuation", metavar="TEXT", help='the prediction to explain, such as " Paris"')
+    add("--continuation", metavar="TEXT", help='for gradients and reliance: the prediction, such as " Paris"')
     add("--contrast", metavar="TEXT", help="explain the continuation rather than this")
 
 
@@ -66,6 +69,15 @@ def _analysis(arguments: Namespace) -> Any:
     return analyze(arguments.text, arguments.model, arguments.bos, parse_heads(arguments.ablate))
 
 
+@contextmanager
+def _warnings_as_notes() -> Iterator[None]:
+    with warnings.catch_warnings():
+        warnings.simplefilter("always", NoEffectWarning)
+        warnings.showwarning = lambda message, *_, **__: note(str(message))
+        yield
+
+
+@_warnings_as_notes()
 def score(arguments: Namespace) -> "pd.DataFrame":
     if (arguments.text is None) == (arguments.file is None):
         raise InputError("Give either a text or --file.")
@@ -81,6 +93,7 @@ def score(arguments: Namespace) -> "pd.DataFrame":
     return score_utterances(utterances, *chosen, **_options(arguments))
 
 
+@_warnings_as_notes()
 def figure(arguments: Namespace) -> None:
     from heedful.core.figures.export import FORMATS
 

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from heedful.core.analysis import Analysis
+from heedful.core.provenance import of_both, record, settings_of
 from heedful.core.scores.divergence import diverge
 
 GAP = "∅"
@@ -50,15 +51,13 @@ def compare(
         attention = side.attention(layer, head, "word")
         weights = attention.to_numpy()[int(side.bos) :, int(side.bos) :]
         maps.append(np.pad(weights, (0, 1), constant_values=np.nan)[np.ix_(rows, rows)])
-        settings[name] = attention.attrs | table.attrs
+        settings[name] = settings_of(table), settings_of(attention) | {"first_position": 0}
     labels = [x if x == y else f"{x} / {y}" for x, y in zip(scores["word_a"], scores["word_b"], strict=True)]
     scores = scores.assign(difference=scores["score_b"] - scores["score_a"]).set_axis(labels)
     frames = [scores, *(pd.DataFrame(weights, labels, labels) for weights in (*maps, maps[1] - maps[0]))]
-    for frame in frames:
-        frame.attrs = settings["a"] | {
-            f"{key}_b": value for key, value in settings["b"].items() if settings["a"].get(key) != value
-        }
-    return Comparison(*frames)
+    (score_a, map_a), (score_b, map_b) = settings["a"], settings["b"]
+    made_by = of_both(score_a, score_b), map_a, map_b, of_both(map_a, map_b)
+    return Comparison(*map(record, frames, made_by))
 
 
 def compare_predictions(a: Analysis, b: Analysis, position: int | None = None, top: int = 6) -> pd.DataFrame:
@@ -68,8 +67,7 @@ def compare_predictions(a: Analysis, b: Analysis, position: int | None = None, t
     table = pd.DataFrame(
         {"token": [a.spell([i]) for i in ids], "a": first[ids].exp().tolist(), "b": second[ids].exp().tolist()}
     )
-    table.attrs = b.settings | {"bos": True, "position": position, "kl": round(float(diverge(first, second)), 4)}
-    return table
+    return record(table, b.prediction_settings(position), kl=round(float(diverge(first, second)), 4))
 
 
 def without_words(analysis: Analysis, positions: Collection[int]) -> str:

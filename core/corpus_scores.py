@@ -1,6 +1,6 @@
 """One score for every utterance of a table."""
 
-from typing import Any
+from typing import Any, cast
 
 import pandas as pd
 
@@ -8,6 +8,8 @@ from heedful.core.analysis import analyze
 from heedful.core.model.catalog import DEFAULT_MODEL
 from heedful.core.model.loading import load_model
 from heedful.core.model.network import Head, Model
+from heedful.core.provenance import Settings, record, settings_of
+from heedful.core.scores import checked_options, find_score
 from heedful.core.scores.divergence import paper_kl_of_many
 from heedful.core.scores.options import Options
 from heedful.errors import InputError
@@ -27,6 +29,8 @@ def score_utterances(
     **options: Any,
 ) -> pd.DataFrame:
     """The rows of `Analysis.scores` for each utterance in order, with its `utterance_id`."""
+    chosen = checked_options(method, options)
+    used = {name: value for name, value in options.items() if name in find_score(method).options}
     model, analyses = load_model(model), []
     for identifier, text in zip(utterances["utterance_id"], utterances["text"], strict=True):
         try:  # all are checked before any is run
@@ -35,7 +39,7 @@ def score_utterances(
             raise InputError(f"Utterance {identifier}: {error}") from error
     if not analyses:
         raise InputError("No utterance is long enough. Lower --min-tokens.")
-    can_pack = method == "kl" and not ablate and Options(**options) == Options()
+    can_pack = method == "kl" and not ablate and chosen == Options()
     tables = []
     for start in track(range(0, len(analyses), _AT_ONCE), "Scoring"):
         batch = analyses[start : start + _AT_ONCE]
@@ -46,11 +50,15 @@ def score_utterances(
                 for (_, a), values in zip(batch, packed, strict=True)
             ]
         else:
-            found = [analysis.scores(method, unit, **options) for _, analysis in track(batch, "Scoring")]
-        settings = {key: value for key, value in found[0].attrs.items() if key not in ("position", *_OWN)}
-        if own := [key for key in _OWN if key in found[0].attrs]:
-            found = [table.assign(**{key: table.attrs[key] for key in own}) for table in found]
+            found = [analysis.scores(method, unit, **used) for _, analysis in track(batch, "Scoring")]
+        shared = {key: value for key, value in settings_of(found[0]).items() if key not in ("position", *_OWN)}
+        found = [_with_own_settings(table) for table in found]
         tables.append(pd.concat(found, keys=[identifier for identifier, _ in batch], names=["utterance_id", None]))
     table = pd.concat(tables).reset_index(level=0).reset_index(drop=True)
-    table.attrs = settings | options
-    return table
+    prediction = {name: getattr(chosen, name) for name in ("position", "continuation", "contrast") if name in used}
+    return record(table, cast(Settings, shared | prediction))
+
+
+def _with_own_settings(table: pd.DataFrame) -> pd.DataFrame:
+    own = {key: value for key, value in settings_of(table).items() if key in _OWN}
+    return table.assign(**own) if own else table

@@ -4,7 +4,7 @@ import math
 import time
 import zlib
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -19,7 +19,8 @@ from heedful.core.model.loading import load_model
 from heedful.core.model.network import Model
 from heedful.core.model.tokens import tokenize
 from heedful.core.model.trace import Trace
-from heedful.core.scores import SCORES, find_score
+from heedful.core.provenance import Settings, record, settings_of
+from heedful.core.scores import SCORES, TARGET_OPTIONS, find_score, only_options
 from heedful.core.scores.options import Options
 from heedful.core.scores.target import Target
 from heedful.errors import InputError
@@ -40,7 +41,7 @@ def token_scores(context: Trace, target: Target, method: str) -> np.ndarray:
     if method == "random":
         return np.random.default_rng(zlib.crc32(repr(context.ids).encode())).random(n_tokens)
     score = find_score(method)
-    return score.of(context, target if score.has_target else Options())[1:]
+    return score.of(context, target if score.uses_target else Options())[1:]
 
 
 def correlation(first: np.ndarray, second: np.ndarray) -> float:
@@ -79,30 +80,43 @@ def _probabilities(context: Trace, target: Target, texts: list[tuple[int, ...]])
 
 
 def score_table(analysis: Analysis, methods: Sequence[str] = tuple(SCORES), **options: Any) -> pd.DataFrame:
-    """Tokens by methods and baselines, for one prediction. `options` choose it, as for `Analysis.scores`."""
-    chosen = Options(**options)
+    """Tokens by methods and baselines, up to a `position`.
+
+    A `continuation` and a `contrast` go to the scores that use them, which `target_used_by` names in the settings.
+    """
+    users = target_users(methods)
+    chosen = only_options(("position", *(TARGET_OPTIONS if users else ())), options, "This table of scores")
     context, target = analysis.context(chosen.position), analysis.target(chosen)
     names = list(dict.fromkeys([*methods, *BASELINES]))
     scores = {name: token_scores(context, target, name) for name in track(names, "Scoring")}
     table = pd.DataFrame(scores, index=analysis.tokenized.tokens.labels[: len(context.ids) - 1])
-    table.attrs = analysis.settings | {"bos": True, "target": analysis.target_label(chosen)}
-    return table
+    settings = analysis.prediction_settings(chosen.position)
+    if users:
+        settings |= {"target": analysis.target_label(chosen), "target_used_by": users}
+    return record(table, settings, first_position=0)
+
+
+def target_users(methods: Sequence[str]) -> tuple[str, ...]:
+    return tuple(name for name in methods if name not in BASELINES and find_score(name).uses_target)
 
 
 def agreement(scores: pd.DataFrame) -> pd.DataFrame:
     """Spearman's correlation between each two columns of a `score_table`."""
-    table = scores.corr("spearman")
-    table.attrs = scores.attrs
-    return table
+    settings = settings_of(scores)
+    settings.pop("first_position", None)  # its rows are not tokens
+    return record(scores.corr("spearman"), settings)
 
 
 def deletion_table(analysis: Analysis, methods: Sequence[str] = tuple(SCORES), **options: Any) -> pd.DataFrame:
-    chosen, scores = Options(**options), score_table(analysis, methods, **options)
+    """The `deletion_curves` of one prediction, which `position`, `continuation` and `contrast` choose."""
+    chosen = only_options(("position", *TARGET_OPTIONS), options, "A deletion curve")
     context, target = analysis.context(chosen.position), analysis.target(chosen)
-    by_method = {name: scores[name].to_numpy() for name in scores}
-    table = context.results.get(("curves", target, *scores), lambda: deletion_curves(context, target, by_method)).copy()
-    table.attrs = scores.attrs
-    return table
+    names = list(dict.fromkeys([*methods, *BASELINES]))
+    scores = {name: token_scores(context, target, name) for name in track(names, "Scoring")}
+    table = context.results.get(("curves", target, *names), lambda: deletion_curves(context, target, scores))
+    measure = "share of the two probabilities" if target.contrast else "probability"
+    settings = analysis.prediction_settings(chosen.position)
+    return record(table.copy(), settings, target=analysis.target_label(chosen), measure=measure)
 
 
 def last_word(model: Model, text: str) -> tuple[list[int], Target] | None:
@@ -137,9 +151,8 @@ def evaluate(
         for measure in MEASURES:
             row[measure], row[f"{measure}_low"], row[f"{measure}_high"] = mean_with_interval(own[measure].to_numpy())
         rows.append({"method": name, **row, "seconds_per_utterance": own["seconds"].mean()})
-    table = pd.DataFrame(rows)
-    table.attrs = model.settings | {"target": "last word", "utterances": len(cases), "skipped": len(texts) - len(cases)}
-    return table
+    settings, skipped = cast(Settings, model.settings), len(texts) - len(cases)
+    return record(pd.DataFrame(rows), settings, bos=True, target="last word", utterances=len(cases), skipped=skipped)
 
 
 def _measure(model: Model, ids: list[int], target: Target, names: list[str]) -> pd.DataFrame:

@@ -2,7 +2,8 @@
 
 import functools
 import weakref
-from typing import Any
+from dataclasses import replace
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -15,20 +16,21 @@ from heedful.core.model.loading import load_model
 from heedful.core.model.network import Model
 from heedful.core.model.packing import BLOCK_ROWS
 from heedful.core.model.trace import Trace
+from heedful.core.provenance import Settings, record
+from heedful.core.scores import TARGET_OPTIONS, only_options
 from heedful.core.scores.divergence import diverge
-from heedful.core.scores.options import Options
+from heedful.errors import InputError
 from heedful.progress import track
 
 _PERIOD, _SEQUENCES = 50, 4
 _roles: weakref.WeakKeyDictionary[Model, Tensor] = weakref.WeakKeyDictionary()
 
 
-def _by_head(values: Tensor, columns: list[str], settings: dict[str, Any]) -> pd.DataFrame:
+def _by_head(values: Tensor, columns: list[str], settings: Settings) -> pd.DataFrame:
     """From [layer, head, column] to one row a head."""
     index = pd.MultiIndex.from_product(map(range, values.shape[:2]), names=["layer", "head"])
     table = pd.DataFrame(values.flatten(0, 1).cpu().numpy(), index, columns, dtype=float).reset_index()
-    table.attrs = settings
-    return table
+    return record(table, settings)
 
 
 def roles(model: str | Model = DEFAULT_MODEL) -> pd.DataFrame:
@@ -37,7 +39,7 @@ def roles(model: str | Model = DEFAULT_MODEL) -> pd.DataFrame:
     if model not in _roles:
         draws = np.random.RandomState(0).randint(100, model.tokenizer.get_vocab_size() - 100, (_SEQUENCES, _PERIOD))
         _roles[model] = torch.stack([_roles_on(model, ids) for ids in track(draws.tolist(), "Measuring roles")]).mean(0)
-    return _by_head(_roles[model], ["previous", "duplicate", "induction"], model.settings)
+    return _by_head(_roles[model], ["previous", "duplicate", "induction"], cast(Settings, model.settings))
 
 
 def _roles_on(model: Model, ids: list[int]) -> Tensor:
@@ -79,17 +81,21 @@ def _behaviour(trace: Trace) -> Tensor:
 def effects(analysis: Analysis, **options: Any) -> pd.DataFrame:
     """Ablate each head in turn, on top of the analysis's own ablation.
 
-    `effect` is the KL from the next-token distribution to the one without the head, and `log_prob_change`
-    is for the first token of the continuation. `options` choose the prediction, as for `scores`.
+    `effect` is the KL from the next-token distribution to the one without the head. `log_prob_change` is for the
+    first token of the `continuation`, less that of the `contrast` if there is one. `position` is as for `scores`.
     """
-    chosen = Options(**options)
-    context, token = analysis.context(chosen.position), analysis.target(chosen).continuation[0]
-    values = context.results.get(("effects", token), lambda: _effects(context, token))
-    settings = analysis.settings | {"bos": True, "target": analysis.spell([token])}
+    chosen = only_options(("position", *TARGET_OPTIONS), options, "The ablation of each head")
+    context, target = analysis.context(chosen.position), analysis.target(chosen)
+    token, rival = target.continuation[0], target.contrast[0] if target.contrast else None
+    if token == rival:
+        raise InputError("The continuation and the contrast begin with the same token. Choose two that differ there.")
+    values = context.results.get(("effects", token, rival), lambda: _effects(context, token, rival))
+    label = analysis.target_label(replace(chosen, continuation=target.continuation[:1], contrast=target.contrast[:1]))
+    settings = analysis.prediction_settings(chosen.position) | {"target": label}
     return _by_head(values, ["effect", "log_prob_change"], settings)
 
 
-def _effects(context: Trace, token: int) -> Tensor:
+def _effects(context: Trace, token: int, rival: int | None) -> Tensor:
     model, before = context.model, context.next_log_probs
     standing = model.head_mask(()) if context.head_mask is None else context.head_mask
     batches = torch.arange(model.n_heads).split(max(BLOCK_ROWS // len(context.ids), 1))
@@ -99,5 +105,7 @@ def _effects(context: Trace, token: int) -> Tensor:
             masks = standing.repeat(len(heads), 1, 1)
             masks[range(len(heads)), layer, heads] = 0
             after = model.log_probs(context.resume(layer, masks)[:, -1])  # earlier layers are unchanged
-            rows.append(torch.stack([diverge(before, after), after[:, token] - before[token]], -1))
+            changes = after - before
+            change = changes[:, token] if rival is None else changes[:, token] - changes[:, rival]
+            rows.append(torch.stack([diverge(before, after), change], -1))
     return torch.cat(rows).view(model.n_layers, model.n_heads, -1)

@@ -27,6 +27,9 @@ class Settings(TypedDict, total=False):
     drop_first: bool
     position: int | None
     target: str
+    target_used_by: tuple[str, ...]  # in a table of several scores
+    continuation: str | tuple[int, ...]  # for many texts, whose targets are a column
+    contrast: str | tuple[int, ...]
     residual: float
 
     # A map or a figure
@@ -83,6 +86,12 @@ def record(table: pd.DataFrame, settings: Settings, **more: Unpack[Settings]) ->
 
 def settings_of(table: pd.DataFrame) -> Settings:
     return cast(Settings, dict(table.attrs))
+
+
+def positions_of(table: pd.DataFrame) -> range:
+    """In the text, of the rows of a table that has one for each token or word."""
+    first = settings_of(table).get("first_position", 0)
+    return range(first, first + len(table))
 
 
 def of_both(a: Settings, b: Settings) -> Settings:

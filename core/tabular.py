@@ -1,18 +1,19 @@
 """Tables as CSV, TSV and JSON, with the model and settings on every row."""
 
 import json
-from typing import Any
+from collections.abc import Mapping
 
 import pandas as pd
 
 from heedful.columns import make_way
+from heedful.core.provenance import positions_of, settings_of
 
 # A spreadsheet runs a cell that starts like this, unless it is only a number or only signs, such as "--".
 _FORMULA = r"^\s*[=+\-@]"
 _HARMLESS = r"\s*(?:[+\-]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][+\-]?\d+)?|[=+\-@][=+\-@.,!?'\s]*)"
 
 
-def describe(settings: dict[str, Any]) -> str:
+def describe(settings: Mapping[str, object]) -> str:
     """Such as `method=kl; layers=0,-1`. Options that are off are left out."""
     shown = {
         key: value for key, value in settings.items() if value is not None and (value is not False or key == "bos")
@@ -24,12 +25,16 @@ def describe(settings: dict[str, Any]) -> str:
 
 def recorded(table: pd.DataFrame) -> pd.DataFrame:
     """A flat table that says where its numbers came from."""
-    settings = dict(table.attrs)
-    flat = table
-    if not table.columns.is_unique or table.index.equals(table.columns):  # a matrix over tokens
-        flat = flat.set_axis([f"{index}:{name}" for index, name in enumerate(table.columns)], axis=1)
+    settings, flat = dict(settings_of(table)), table
+    is_by_token = "first_position" in settings and not pd.api.types.is_integer_dtype(table.index)
+    if not table.columns.is_unique or (is_by_token and table.index.equals(table.columns)):
+        places = enumerate(table.columns, positions_of(table).start)
+        flat = flat.set_axis([f"{place}:{name}" if place >= 0 else name for place, name in places], axis=1)
+    settings.pop("first_position", None)  # the rows say it
     if not pd.api.types.is_integer_dtype(table.index):
         flat = flat.copy().rename_axis(table.index.name or "label").reset_index()
+    if is_by_token:
+        flat.insert(0, "position", positions_of(table))
     added = {"model": settings.pop("model", ""), "settings": describe(settings)} if settings else {}
     return make_way(flat.rename(columns=str), added).copy().assign(**added)
 

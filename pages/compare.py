@@ -50,7 +50,7 @@ with bar:
     view.switch("Put the start token first", "bos")
 
 options: dict[str, Any] = {}
-if SCORES[method].has_target:  # both sides must explain the same prediction
+if SCORES[method].uses_target:  # both sides must explain the same prediction
     with bar:
         likeliest = a.model.tokenizer.decode(list(a.target(Options()).continuation), skip_special_tokens=False)
         options["continuation"] = controls.continuation("Continuation", "continuation", "Likeliest") or likeliest

@@ -6,8 +6,7 @@ from typing import Any
 import streamlit as st
 
 from heedful.core.analysis import analyze
-from heedful.core.figures import kinds
-from heedful.core.scores import KL_OPTIONS, SCORES
+from heedful.core.scores import SCORES
 from heedful.pages.views import why
 from heedful.pages.widgets import controls, picker, resources, view
 from heedful.pages.widgets.figure import show
@@ -26,7 +25,7 @@ with bar:
             store=lambda on: {"method": "kl-adjusted" if on else "kl"},
         )  # fmt: skip
     score, layer, head, hide_first = SCORES[method], -1, None, False
-    if tab in ("map", "arcs") or "layer" in score.options:
+    if tab in ("map", "arcs") or score.uses_layer:
         layer, head = controls.layer(model), controls.head_or_mean(model)
     if tab != "why":
         hint = "The first token is a sink: it soaks up spare attention."
@@ -41,13 +40,13 @@ with bar:
         kl_options = controls.kl_options(model)
 
 analysis = analyze(text, model, bos)
-options: dict[str, Any] = controls.prediction(analysis) if score.has_target else {}
-if score.options == KL_OPTIONS:
+options: dict[str, Any] = controls.prediction(analysis, score.uses_target) if score.explains_prediction else {}
+if score.compares_layers:
     options = kl_options
-elif "layer" in score.options:
+elif score.uses_layer:
     options = {name: value for name, value in {"layer": layer, "head": head}.items() if name in score.options}
 
-importance = kinds.importance(analysis, method, unit, ranked, **options)
+importance = analysis.figure("importance", method=method, unit=unit, ranked=ranked, **options)
 scores = importance.table
 with sentence:
     shaded(text, scores)
@@ -55,10 +54,11 @@ with sentence:
 if tab == "map":
     left, right = st.columns([3, 2], gap="medium")
     with left:
-        figure, size = st.container(), len(analysis.labels(unit))
-        start, last = view.span("Positions shown", "span", 0, size - 1) if size > 40 else (0, size - 1)
+        figure, last = st.container(), len(scores) - 1
+        start, last = view.span("Positions shown", "span", 0, last) if last >= 40 else (0, last)
+        span = (start or analysis.first_position, last + 1)
         with figure:
-            chart = kinds.attention(analysis, layer, head, unit, hide_first, (start, last + 1))
+            chart = analysis.figure("attention", layer=layer, head=head, unit=unit, hide_first=hide_first, span=span)
             show(chart, "attention", f"Each row shows how one {unit} divides its attention.")
     with right:
         if scores["score"].fillna(0).eq(0).all():
@@ -70,13 +70,13 @@ if tab == "map":
             show(importance, "importance", score.meaning)
 elif tab == "heads":
     caption = "Each triangle is one head's attention map. Click one to open it, or choose it under Overview."
-    show(kinds.heads(analysis, hide_first), "heads", caption, controls.open_head)
+    show(analysis.figure("heads", hide_first=hide_first), "heads", caption, controls.open_head)
 elif tab == "why":
     why.draw(analysis, kl_options)
-elif (chart := kinds.arcs(analysis, layer, head, unit, hide_first)).table.empty:
+elif (chart := analysis.figure("arcs", layer=layer, head=head, unit=unit, hide_first=hide_first)).table.empty:
     st.info(f"No {unit} here has an earlier one to attend to. Type a longer text.")
 else:
-    hint = " Hide the first token to see the rest." * bool((chart.table["key"] == 0).mean() > 0.1)
+    hint = " Hide the first token to see the rest." * bool((chart.table["key"] == analysis.first_position).mean() > 0.1)
     show(chart, "arcs", f"An arc joins a {unit} to an earlier one that it attends to; thicker is stronger.{hint}")
 
 summary = f"{counted(len(analysis.ids), 'token')}."

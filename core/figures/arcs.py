@@ -9,13 +9,14 @@ import pandas as pd
 from heedful.core.figures.chart import Chart
 from heedful.core.figures.theme import ALL_LABELS_UP_TO, BLUE, GREY, numbered, position_ticks, short
 
-_MOST_ARCS, _LEVELS = 150, 5
+_LEVELS = 5
 _DOTS = {"type": "scatter", "mode": "markers", "showlegend": False, "hoverinfo": "text"}
 
 
-def arcs(attention: pd.DataFrame, title: str, hide_first: bool = False) -> Chart:
-    """The strongest links from a token to an earlier one."""
-    links, labels = _strongest(attention, hide_first), [short(label) for label in numbered(list(attention.index))]
+def arcs(table: pd.DataFrame, tokens: list[str], positions: range, title: str) -> Chart:
+    """`table` has a row for each link, and `tokens` are at `positions` in the text."""
+    labels = [short(label) for label in numbered(tokens, positions.start)]
+    links = table.assign(query=table["query"] - positions.start, key=table["key"] - positions.start)  # on the axis
     peak = links["weight"].max()
     traces = [
         _curves(alike, level, f"≤ {level / _LEVELS * peak:.2f}")
@@ -44,25 +45,13 @@ def arcs(attention: pd.DataFrame, title: str, hide_first: bool = False) -> Chart
         "legend": {"title": {"text": "Weight", "side": "top"}},
         "height": 420,
     }
-    return Chart(title, links, traces, layout)
-
-
-def _strongest(attention: pd.DataFrame, hide_first: bool) -> pd.DataFrame:
-    weights, names = np.tril(attention.to_numpy(), -1), attention.index.to_numpy()
-    weights[:, : int(hide_first)] = 0
-    query, key = np.nonzero(weights > 0.02 * weights.max())
-    order = np.argsort(-weights[query, key], kind="stable")[:_MOST_ARCS]
-    query, key = query[order], key[order]
-    columns = {"query": query, "key": key, "query_token": names[query], "key_token": names[key]}
-    links = pd.DataFrame(columns | {"weight": weights[query, key]})
-    links.attrs = attention.attrs
-    return links
+    return Chart(title, table, traces, layout)
 
 
 def _geometry(links: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     """Each arc's centre and half its width."""
     query, key = links["query"].to_numpy(), links["key"].to_numpy()
-    return (query + key) / 2, (query - key) / 2
+    return (query + key) / 2, np.abs(query - key) / 2
 
 
 def _curves(links: pd.DataFrame, level: float, name: str) -> dict[str, Any]:

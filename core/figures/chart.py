@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 
+from heedful.core.figures.export import printable, render
 from heedful.core.figures.theme import template
 from heedful.writing import write_whole
 
@@ -23,11 +24,7 @@ class Chart:
 
     def save(self, path: str | Path, size: str = "page", heading: bool = True) -> None:
         """As PNG, SVG, PDF, HTML, CSV or JSON, by the extension. `size` is `page` or `column`."""
-        from heedful.core.figures.export import render
-
         write_whole(Path(path), render(self, Path(path).suffix.lower().lstrip("."), size, heading))
 
     def _ipython_display_(self) -> None:
-        from heedful.core.figures.export import printable
-
         printable(self).show()

@@ -4,11 +4,13 @@ import os
 import shutil
 import textwrap
 import threading
+from typing import Protocol
 
+import pandas as pd
 import plotly.graph_objects as go
 
-from heedful.core.figures.chart import Chart
 from heedful.core.figures.theme import PRINT_FONT, escape
+from heedful.core.provenance import settings_of
 from heedful.core.tabular import describe, to_text
 from heedful.errors import InputError
 
@@ -19,7 +21,19 @@ PNG_SCALE = 4  # 384 dots to the inch
 _rendering = threading.Semaphore(2)  # each render starts a Chrome
 
 
-def printable(chart: Chart, size: str = "page", heading: bool = True) -> go.Figure:
+class Drawn(Protocol):
+    """What is needed of a `Chart`."""
+
+    @property
+    def title(self) -> str: ...
+
+    @property
+    def table(self) -> pd.DataFrame: ...
+
+    def plotly(self) -> go.Figure: ...
+
+
+def printable(chart: Drawn, size: str = "page", heading: bool = True) -> go.Figure:
     """On white, at a fixed width. The heading is the title and the settings."""
     if size not in WIDTHS:
         raise InputError(f"Unknown size {size!r}. Choose {' or '.join(WIDTHS)}.")
@@ -44,9 +58,13 @@ def _fit_a_column(figure: go.Figure) -> None:
         layout.xaxis.tickfont.size = min(max(0.95 * room / len(layout.xaxis.labelalias), 5), layout.yaxis.tickfont.size)
 
 
-def _add_heading(figure: go.Figure, chart: Chart) -> None:
+def _add_heading(figure: go.Figure, chart: Drawn) -> None:
     width, font = figure.layout.width, figure.layout.font.size
-    settings = {key: value[:8] if key == "revision" else value for key, value in chart.table.attrs.items()}
+    settings = {
+        key: str(value)[:8] if key.startswith("revision") else value
+        for key, value in settings_of(chart.table).items()
+        if key != "first_position"  # the axes say it
+    }
     title = textwrap.wrap(chart.title, int((width - 16) / (font + 2) / 0.56))
     record = textwrap.wrap(describe(settings), int((width - 16) / (font - 2) / 0.54))
     room = round(18 + 1.3 * (font + 2) * len(title) + 1.35 * (font - 2) * len(record))
@@ -71,7 +89,7 @@ def find_chrome() -> str | None:
     return shutil.which(named) if named else Chromium.find_browser(skip_local=False)
 
 
-def render(chart: Chart, form: str, size: str = "page", heading: bool = True) -> bytes:
+def render(chart: Drawn, form: str, size: str = "page", heading: bool = True) -> bytes:
     if form not in FORMATS:
         raise InputError(f"Cannot save a figure as {form!r}. End the file name in .{', .'.join(FORMATS)}.")
     if form in ("csv", "json"):

@@ -24,6 +24,7 @@ from heedful.core.figures.theme import (
     numbered,
     places,
 )
+from heedful.core.provenance import positions_of, record, settings_of
 
 MOST_CELLS_A_SIDE = 320  # more than a screen shows, and about 0.5 MB
 _FAINTEST = 1e-3
@@ -68,21 +69,24 @@ def _heatmap(values: np.ndarray, scale: str, hover: str) -> dict[str, Any]:
     }
 
 
+def _without_the_future(weights: np.ndarray) -> np.ndarray:
+    """Where no query attends to a later key, those cells are left blank."""
+    future = ~np.tri(len(weights), dtype=bool)
+    return weights if np.nan_to_num(weights[future]).any() else np.where(future, np.nan, weights)
+
+
 def attention_map(
     table: pd.DataFrame,
     title: str,
-    span: tuple[int, int] | None = None,
     signed: bool = False,
     peak: float | None = None,
     height: int = 420,
     most_cells: int = MOST_CELLS_A_SIDE,
 ) -> Chart:
-    """Queries down and keys across, for the positions in `span`. `peak` fixes the top of the colour scale."""
-    start, stop = span or (0, len(table))
-    table = table.iloc[start:stop, start:stop]
+    """Queries down and keys across. `peak` fixes the top of the colour scale."""
     step, scale = math.ceil(len(table) / most_cells), DIVERGING if signed else WEIGHTS
-    values = pooled(np.where(np.tri(len(table), dtype=bool), table.to_numpy(), np.nan), step)
-    labels = numbered(list(table.index), start)[::step]
+    values = pooled(_without_the_future(table.to_numpy()), step)
+    labels = numbered(list(table.index), positions_of(table).start)[::step]
     layout = _colour_axis(
         scale, "Weight" if step == 1 else f"Largest weight in {step} × {step}", values, peak or _attention_peak(values)
     )
@@ -153,31 +157,29 @@ def head_map(table: pd.DataFrame, column: str, title: str, name: str, marked: Se
         for layer, head in marked
     ]
     traces = [chart.traces[0] | {"hovertemplate": None, "hoverinfo": "skip"}, targets]
-    table = table.copy()
-    table.attrs |= {"framed": " ".join(f"{layer}.{head}" for layer, head in marked) or None}
+    table = record(table, settings_of(table), framed=" ".join(f"{layer}.{head}" for layer, head in marked) or None)
     return Chart(title, table, traces, chart.layout | {"shapes": frames})
 
 
-def head_grid(tiles: np.ndarray, step: int, title: str, settings: dict[str, Any]) -> Chart:
-    """[layer, head, query, key] as one tiled image of bytes, which draws far faster than many subplots."""
-    n_layers, n_heads, side, _ = tiles.shape
-    shades = np.tril(1 + np.rint(254 * tiles ** (1 / GAMMA))).astype(np.uint8)  # 0 is transparent
+def head_grid(table: pd.DataFrame, title: str) -> Chart:
+    """The cells of `Analysis.every_head` as one tiled image of bytes, which draws far faster than many subplots."""
+    settings = settings_of(table)
+    first, step = settings["first_position"], settings.get("largest_in_blocks_of", 1)
+    row, column = ((table[axis] - first) // step for axis in ("query", "key"))
+    n_layers, n_heads, side = (int(index.max()) + 1 for index in (table["layer"], table["head"], row))
+    shades = np.zeros((n_layers, n_heads, side, side), np.uint8)  # 0 is transparent
+    shades[table["layer"], table["head"], row, column] = 1 + np.rint(254 * table["weight"] ** (1 / GAMMA))
     gap = max(1, side // 10)
     image = np.pad(shades, ((0, 0), (0, 0), (0, gap), (0, gap))).transpose(0, 2, 1, 3)
     pitch = 1 / (side + gap)
     origin = -(side - 1) * pitch / 2
-    trace = {
+    trace: dict[str, Any] = {
         "type": "heatmap",
         "z": image.reshape(n_layers * (side + gap), -1),
         "coloraxis": TILES,
         "hoverinfo": "skip",
     }
     trace |= {"x0": origin, "dx": pitch, "y0": origin, "dy": pitch}
-    layer, head, query, key = np.nonzero(shades)
-    table = pd.DataFrame(
-        {"layer": layer, "head": head, "query": query * step, "key": key * step, "weight": tiles[shades > 0]}
-    )
-    table.attrs = settings | ({"largest_in_blocks_of": step} if step > 1 else {})
     heads = table[["layer", "head"]].drop_duplicates()
     marks, axis = np.array([0, 0.01, 0.1, 0.5, 1]), {"dtick": 1, "showgrid": False, "zeroline": False}
     bar = {

@@ -89,9 +89,10 @@ def places(length: int) -> list[str]:
 
 
 def numbered(labels: Sequence[str], start: int = 0) -> list[str]:
-    """In a long text only some ticks fit, so each says where it is."""
-    is_long = len(labels) > NUMBERED_FROM or start > 1
-    return [f"{index}: {label}" for index, label in enumerate(labels, start)] if is_long else list(labels)
+    """In a long text, or part of one, each label says where it is. The start token, at -1, takes no number."""
+    if len(labels) <= NUMBERED_FROM and start <= 1:
+        return list(labels)
+    return [f"{position}: {label}" if position >= 0 else label for position, label in enumerate(labels, start)]
 
 
 def position_ticks(labels: Sequence[object]) -> dict[str, Any]:
@@ -99,7 +100,8 @@ def position_ticks(labels: Sequence[object]) -> dict[str, Any]:
     if len(labels) <= POSITIONS_FROM:
         return {}
     steps = (base * 10**power for power in count(1) for base in (1, 2, 5))
-    ticks = range(0, len(labels), next(step for step in steps if len(labels) / step <= 7))
+    first = 0 if str(labels[0])[:1].isdigit() else 1  # past the start token
+    ticks = range(first, len(labels), next(step for step in steps if len(labels) / step <= 7))
     nudge = len(labels) / 5000  # a tick exactly on a place would replace its label when hovering, too
     numbers = [short(str(labels[tick]).partition(": ")[0]) for tick in ticks]
     return {"tickvals": [tick + nudge for tick in ticks], "ticktext": numbers}

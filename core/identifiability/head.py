@@ -8,6 +8,7 @@ from scipy import special
 
 from heedful.core.analysis import Analysis, ranks
 from heedful.core.identifiability.nullspace import alternative_attention, effective_attention, nullities, with_ones
+from heedful.core.provenance import record, settings_of
 from heedful.progress import track
 
 
@@ -15,6 +16,7 @@ class HeadIdentifiability:
     def __init__(self, analysis: Analysis, layer: int = -1, head: int = 0) -> None:
         heads, layer = analysis.trace.heads(layer, head), analysis.model.layer_index(layer)
         self._labels, self._settings = analysis.labels(), analysis.settings | {"layer": layer, "head": head}
+        self._first_position = analysis.first_position
         query, key, self._value = (part[0].cpu().double().numpy() for part in (heads.query, heads.key, heads.value))
         self._projection = analysis.model.output_projection(layer)[head, :-1].cpu().double().numpy()
         # `T` in a basis of the head's own output space: the same null space, a twelfth of the columns.
@@ -25,7 +27,7 @@ class HeadIdentifiability:
     def nullity(self) -> pd.DataFrame:
         """By the number of tokens in view; `alternatives` also keeps the weights' sum at 1."""
         columns = {"nullity": nullities(self._outputs), "alternatives": nullities(with_ones(self._outputs))}
-        return self._described(pd.DataFrame({"tokens": range(1, len(self.weights) + 1)} | columns))
+        return record(pd.DataFrame({"tokens": range(1, len(self.weights) + 1)} | columns), self._settings)
 
     def raw(self) -> pd.DataFrame:
         return self._map(self.weights)
@@ -49,11 +51,8 @@ class HeadIdentifiability:
         return float(np.abs(self.alternative.to_numpy()[-1] - self.weights[-1]).sum())
 
     def _map(self, weights: np.ndarray) -> pd.DataFrame:
-        return self._described(pd.DataFrame(weights, self._labels, self._labels))
-
-    def _described(self, table: pd.DataFrame) -> pd.DataFrame:
-        table.attrs = self._settings
-        return table
+        table = pd.DataFrame(weights, self._labels, self._labels)
+        return record(table, self._settings, first_position=self._first_position)
 
 
 def kl_under_alternative(analysis: Analysis) -> pd.DataFrame:
@@ -68,4 +67,5 @@ def kl_under_alternative(analysis: Analysis) -> pd.DataFrame:
         return special.rel_entr(analysis.trace.attention(0).cpu().numpy(), last).sum(-1)[int(analysis.bos) :]
 
     table, other = analysis.scores(), analysis.trace.results.get("alternative kl", compute)
-    return table.drop(columns=["start", "end"]).assign(alternative_score=other, alternative_rank=ranks(other))
+    both = table.drop(columns=["start", "end"]).assign(alternative_score=other, alternative_rank=ranks(other))
+    return record(both, settings_of(table))

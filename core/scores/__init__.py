@@ -1,11 +1,13 @@
 """The table of scores. A row here puts a score in the dashboard, the command line and the evaluation."""
 
 import pkgutil
+import warnings
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from heedful.core.scores.options import Options
-from heedful.errors import InputError
+from heedful.errors import InputError, NoEffectWarning
 
 if TYPE_CHECKING:
     import numpy as np
@@ -14,21 +16,26 @@ if TYPE_CHECKING:
     from heedful.core.scores.target import Target
 
 KL_OPTIONS = ("layers", "head", "per_head", "divergence", "received", "drop_first")
-TARGET_OPTIONS = ("position", "continuation", "contrast")
+TARGET_OPTIONS = ("continuation", "contrast")
 
 
 @dataclass(frozen=True)
 class Score:
     """`function` is named, not imported, so that listing scores does not load torch.
 
-    It takes `(trace, options)`, or `(trace, target)` if the score explains a prediction, and returns a
+    It takes `(trace, options)`, or `(trace, target)` if the score `uses_target`, and returns a
     value for each token of the trace.
     """
 
     function: str
     title: str
     meaning: str
-    options: tuple[str, ...] = ()
+    explains_prediction: bool = False  # the one after `position`, from the start token and the text up to there
+    uses_target: bool = False  # it also depends on the `continuation` and the `contrast`
+    uses_layer: bool = False
+    uses_head: bool = False  # of that layer
+    compares_layers: bool = False  # it takes `KL_OPTIONS`
+    has_residual: bool = False  # its values should add up to the change from blank tokens; the miss is recorded
     adds: bool = False  # a word's score is the sum of its tokens', not the mean
     unit: str = ""
 
@@ -36,8 +43,16 @@ class Score:
         return f"{name} ({self.unit})" if self.unit else name
 
     @property
-    def has_target(self) -> bool:
-        return self.options == TARGET_OPTIONS
+    def options(self) -> tuple[str, ...]:
+        """The fields of `Options` that change this score."""
+        needs = [
+            (self.explains_prediction, ("position",)),
+            (self.uses_target, TARGET_OPTIONS),
+            (self.uses_layer, ("layer",)),
+            (self.uses_head, ("head",)),
+            (self.compares_layers, KL_OPTIONS),
+        ]
+        return tuple(name for is_needed, names in needs if is_needed for name in names)
 
     def of(self, trace: "Trace", argument: "Options | Target") -> "np.ndarray":
         compute = pkgutil.resolve_name(f"{__name__}.{self.function}")
@@ -49,14 +64,14 @@ SCORES = {
         "divergence:kl",
         "KL",
         "How far a token's attention moves between two layers, in nats. Later tokens tend to score higher.",
-        KL_OPTIONS,
+        compares_layers=True,
         unit="nats",
     ),
     "kl-adjusted": Score(
         "divergence:kl_adjusted",
         "Position-adjusted KL",
         "KL over the log of the number of tokens in view, which removes the advantage of coming late.",
-        KL_OPTIONS,
+        compares_layers=True,
     ),
     "surprisal": Score(
         "prediction:surprisal",
@@ -69,66 +84,72 @@ SCORES = {
         "attention:entropy",
         "Attention entropy",
         "How widely a token spreads its attention, in nats.",
-        ("layer", "head"),
+        uses_layer=True,
+        uses_head=True,
         unit="nats",
     ),
     "received": Score(
         "attention:received",
         "Attention received",
         "The attention that later tokens give a token; 1 is what evenly spread attention would give.",
-        ("layer", "head"),
+        uses_layer=True,
+        uses_head=True,
     ),
     "attention": Score(
         "attention:mean_attention",
         "Mean attention",
         "The attention that the predicting position gives a token, averaged over all layers and heads.",
-        TARGET_OPTIONS,
+        explains_prediction=True,
     ),
     "norm": Score(
         "attention:norm_attention",
         "Norm-weighted attention",
         "Mean attention, with each weight scaled by the size of the vector that it carries.",
-        TARGET_OPTIONS,
+        explains_prediction=True,
     ),
     "rollout": Score(
         "attention:rollout",
         "Attention rollout",
         "The predicting position's attention, followed back through every layer to the input.",
-        TARGET_OPTIONS,
+        explains_prediction=True,
     ),
     "gradient": Score(
         "gradients:gradient",
         "Gradient",
         "How sharply the prediction's log-probability responds to a small change in a token.",
-        TARGET_OPTIONS,
+        explains_prediction=True,
+        uses_target=True,
         adds=True,
     ),
     "attention-gradient": Score(
         "gradients:attention_gradient",
         "Attention gradient",
         "How sharply the focus of one layer's attention responds to a small change in a token.",
-        ("layer",),
+        uses_layer=True,
         adds=True,
     ),
     "integrated-gradients": Score(
         "gradients:integrated_gradients",
         "Integrated gradients",
         "A token's share of the prediction's log-probability, against blank tokens. Below zero speaks against it.",
-        TARGET_OPTIONS,
+        explains_prediction=True,
+        uses_target=True,
+        has_residual=True,
         adds=True,
     ),
     "reliance": Score(
         "reliance:reliance",
         "Reliance",
         "A quick estimate of occlusion's ranking, from attention and gradients. The last token always comes first.",
-        TARGET_OPTIONS,
+        explains_prediction=True,
+        uses_target=True,
         adds=True,
     ),
     "occlusion": Score(
         "prediction:occlusion",
         "Occlusion",
         "How far the next-token distribution moves when a token is deleted, in nats.",
-        TARGET_OPTIONS,
+        explains_prediction=True,
         adds=True,
         unit="nats",
     ),
@@ -139,3 +160,23 @@ def find_score(method: str) -> Score:
     if method not in SCORES:
         raise InputError(f"Unknown method {method!r}. Choose from {', '.join(SCORES)}.")
     return SCORES[method]
+
+
+def checked_options(method: str, options: Mapping[str, Any]) -> Options:
+    return only_options(find_score(method).options, options, f"The {method} score")
+
+
+def only_options(used: Collection[str], options: Mapping[str, Any], subject: str) -> Options:
+    """Refuses any option that is set but not `used`, except that what explains a prediction only warns of a target."""
+    ignored = []
+    for name, value in options.items():
+        if name in used or (name in vars(Options()) and Options(**{name: value}) == Options()):
+            continue
+        if name not in TARGET_OPTIONS or "position" not in used:
+            raise InputError(f"{subject} has no option {name}. Its options are: {', '.join(used) or 'none'}.")
+        ignored.append(name)
+    if ignored:
+        users = ", ".join(name for name, score in SCORES.items() if score.uses_target)
+        message = f"{subject} is the same for any {' or '.join(ignored)}. The scores that use one are: {users}."
+        warnings.warn(message, NoEffectWarning, stacklevel=4)
+    return Options(**{name: value for name, value in options.items() if name in used})

@@ -7,7 +7,6 @@ from torch import Tensor
 
 from heedful.core.model.trace import Trace
 from heedful.core.scores.options import Options
-from heedful.core.scores.target import Target
 
 
 def entropy(trace: Trace, options: Options) -> Tensor:
@@ -24,7 +23,7 @@ def received(trace: Trace, options: Options) -> Tensor:
     return scores
 
 
-def mean_attention(trace: Trace, _target: Target) -> Tensor:
+def mean_attention(trace: Trace, _options: Options) -> Tensor:
     return torch.stack([heads.row(len(trace.ids) - 1) for heads in trace.layers.values()]).mean((0, 1))
 
 
@@ -38,7 +37,7 @@ def squared_norms(value: Tensor, gram: Tensor) -> Tensor:
     return ((with_one(value) @ gram) * with_one(value)).sum(-1).clamp(min=0)
 
 
-def norm_attention(trace: Trace, _target: Target) -> Tensor:
+def norm_attention(trace: Trace, _options: Options) -> Tensor:
     """ATTN-N of Kobayashi et al. (2020): each weight times the length of the vector that it carries."""
     query, grams = len(trace.ids) - 1, trace.model.output_grams
     rows = torch.stack(
@@ -47,7 +46,7 @@ def norm_attention(trace: Trace, _target: Target) -> Tensor:
     return (rows / rows.sum(-1, keepdim=True)).mean((0, 1))
 
 
-def rollout(trace: Trace, _target: Target) -> Tensor:
+def rollout(trace: Trace, _options: Options) -> Tensor:
     """Abnar and Zuidema (2020). Only the last row is needed, so it is multiplied in from the left."""
     row = torch.zeros(len(trace.ids), device=trace.model.device)
     row[-1] = 1

@@ -1,5 +1,7 @@
 """The choices that a score can depend on."""
 
+import operator
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from heedful.errors import InputError
@@ -19,11 +21,15 @@ class Options:
     drop_first: bool = False  # leave out the first token, a sink, and renormalise
     layer: int = -1  # for the scores that look at one layer
     position: int | None = None  # explain the prediction after this token; by default, the last
-    continuation: str | None = None  # by default the text's next token, or else the likeliest
-    contrast: str | None = None  # explain the continuation rather than this one
+    continuation: str | Sequence[int] | None = (
+        None  # text or ids; by default the text's next token, or else the likeliest
+    )
+    contrast: str | Sequence[int] | None = None  # explain the continuation rather than this one
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "layers", tuple(self.layers))
+        for name in ("continuation", "contrast"):
+            object.__setattr__(self, name, _text_or_ids(getattr(self, name), name))
         if self.divergence not in DIVERGENCES:
             raise InputError(f"Unknown divergence {self.divergence!r}. Choose from {', '.join(DIVERGENCES)}.")
         if self.per_head and self.head is not None:
@@ -32,3 +38,17 @@ class Options:
     @property
     def is_paper_reading(self) -> bool:
         return self == Options(layers=self.layers)
+
+
+def _text_or_ids(value: str | Sequence[int] | None, name: str) -> str | tuple[int, ...] | None:
+    if value is None or isinstance(value, str):
+        return value or None
+    try:
+        return tuple(map(operator.index, value)) or None
+    except TypeError as error:
+        raise InputError(f"The {name} must be text or a list of token ids, not {value!r}.") from error
+
+
+def as_next_word(typed: str) -> str:
+    """With the space before it that nobody types: who types "Paris" does not mean the second half of a word."""
+    return " " + typed if typed[:1].isalnum() else typed

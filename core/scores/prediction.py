@@ -9,7 +9,6 @@ from heedful.core.model.batch import last_hidden, log_prob_chunks, log_probs_of
 from heedful.core.model.trace import Trace
 from heedful.core.scores.divergence import diverge
 from heedful.core.scores.options import Options
-from heedful.core.scores.target import Target
 
 
 def surprisal(trace: Trace, _options: Options) -> Tensor:
@@ -17,7 +16,7 @@ def surprisal(trace: Trace, _options: Options) -> Tensor:
     return torch.cat([bits.new_full((1,), math.nan), bits])
 
 
-def occlusion(trace: Trace, _target: Target) -> Tensor:
+def occlusion(trace: Trace, _options: Options) -> Tensor:
     """KL from the next-token distribution to the one without each token. The start token stays."""
     ids, model = trace.ids, trace.model
     without = [ids[:index] + ids[index + 1 :] for index in range(1, len(ids))]

@@ -25,7 +25,7 @@ def draw(intact: Analysis, bar: Any) -> None:
         chosen = view.several("Ablated heads, as layer.head", "ablate", names, placeholder="None", width=360)
         rank = view.switch("Rank all heads", "rank", len(intact.ids) <= _RANK_UNASKED_UP_TO)
     ablated = analyze(intact.text, model, intact.bos, parse_heads(",".join(chosen)))
-    options = controls.prediction(intact, contrast=False)
+    options = controls.prediction(intact, with_target=False)
 
     def toggle(point: list[Any]) -> None:
         view.put(ablate=sorted(set(chosen) ^ {f"{int(point[0])}.{int(point[1])}"}, key=names.index))

@@ -47,5 +47,5 @@ def draw(analysis: Analysis, bar: Any) -> None:
             chart = maps.head_map(table, measure, f"{title} of each head", title, [(layer, head)])
             show(chart, "roles", f"{meaning} Click a head to open it.", controls.open_head)
     with right:
-        chart = kinds.attention(analysis, layer, head)
+        chart = kinds.attention(analysis.attention(layer, head))
         show(chart, "attention", "The chosen head on this text: each row is one token's attention.")

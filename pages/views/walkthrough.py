@@ -31,18 +31,21 @@ def _apply_preset(analysis: Analysis, name: str) -> None:
             analysis = analyze(f"{analysis.text} {analysis.text}", analysis.model, analysis.bos)
             picker.replace_current_text(analysis.text)
         beyond_sink = analysis.attention(layer, head).iloc[:, 1:].max(axis=1)
-        view.put(query=int(beyond_sink.fillna(0).argmax()))
+        view.put(query=max(int(beyond_sink.fillna(0).argmax()) + analysis.first_position, 0))
 
 
 def draw(analysis: Analysis, layer: int, head: int, bar: Any) -> None:
     labels = analysis.labels()
     with bar:
-        query = controls.token("Query", "query", labels, max(len(labels) - 3, len(labels) // 2))
+        tokens = analysis.tokenized.tokens.labels
+        query = controls.token("Query", "query", tokens, max(len(tokens) - 3, len(tokens) // 2))
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption("Show me a", width="content")
         for name, title in _PRESETS.items():
             st.button(title, on_click=_apply_preset, args=[analysis, name])
-    figures = _figures(walk_through(analysis, layer, head, query), labels, query, f"{layer}.{head}")
+    figures = _figures(
+        walk_through(analysis, layer, head, query), labels, query - analysis.first_position, f"{layer}.{head}"
+    )
     for start in range(0, len(figures), 2):
         for index, column in enumerate(st.columns(2, gap="medium"), start):
             with column:

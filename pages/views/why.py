@@ -7,6 +7,7 @@ import streamlit as st
 
 from heedful.core.analysis import Analysis
 from heedful.core.figures import kinds
+from heedful.core.why import why
 from heedful.pages.widgets import controls
 from heedful.pages.widgets.figure import show
 from heedful.pages.widgets.text import note
@@ -22,7 +23,8 @@ def draw(analysis: Analysis, kl_options: dict[str, Any]) -> None:
             if math.isnan(score)
             else f"Its divergence is {score:.3f} nats, rank {rank} of {len(kl):,}."
         )
-    distributions, by_layer = kinds.why(analysis, position, **kl_options)
+    tables = why(analysis, position, **kl_options)
+    distributions, by_layer = kinds.why_distributions(tables.distributions), kinds.why_by_layer(tables.by_layer)
     left, right = st.columns([3, 2], gap="medium")
     with left:
         show(distributions, "distributions", "KL is high when the two layers put their weight on different tokens.")

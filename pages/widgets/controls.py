@@ -7,7 +7,7 @@ import streamlit as st
 from heedful.core.analysis import Analysis
 from heedful.core.model.network import Model
 from heedful.core.scores import KL_OPTIONS, SCORES
-from heedful.core.scores.options import DIVERGENCES, Options
+from heedful.core.scores.options import DIVERGENCES, Options, as_next_word
 from heedful.pages.widgets import view
 from heedful.pages.widgets.text import note
 
@@ -67,21 +67,21 @@ def kl_options(model: Model) -> dict[str, Any]:
 
 
 def continuation(label: str, key: str, placeholder: str) -> str | None:
-    text = view.text(label, key, placeholder=placeholder, width=150)
-    return (" " + text if text[:1].isalnum() else text) or None  # nobody means the second half of a word
+    return as_next_word(view.text(label, key, placeholder=placeholder, width=150)) or None
 
 
-def prediction(analysis: Analysis, contrast: bool = True) -> dict[str, Any]:
+def prediction(analysis: Analysis, with_target: bool = True) -> dict[str, Any]:
     """Which prediction to explain."""
     labels = analysis.tokenized.tokens.labels[: analysis.model.context - 1]  # the start token takes one place
     with row():
         options: dict[str, Any] = {"position": token("Predict after", "position", labels, len(labels) - 1)}
-        options["continuation"] = continuation("Continuation", "continuation", "such as Paris")
-        if contrast:
+        if with_target:
+            options["continuation"] = continuation("Continuation", "continuation", "such as Paris")
             options["contrast"] = continuation("Rather than", "contrast", "such as London")
         top = analysis.next_tokens(options["position"], 5)
         likeliest = ", ".join(
             f"“{token}” {share:.0%}" for token, share in zip(top["token"], top["probability"], strict=True)
         )
-        note(f"Explaining “{analysis.target_label(Options(**options))}”. Likeliest next: {likeliest}.")
+        explained = f"Explaining “{analysis.target_label(Options(**options))}”. " if with_target else ""
+        note(f"{explained}Likeliest next: {likeliest}.")
     return options

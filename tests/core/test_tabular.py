@@ -40,4 +40,4 @@ def test_every_row_records_the_model_and_settings():
 
 def test_a_matrix_keeps_repeated_tokens_apart():
     (first, *_) = json.loads(to_text(analyze("the cat saw the cat").attention(), "json"))
-    assert list(first)[:6] == ["label", "0:the", "1:cat", "2:saw", "3:the", "4:cat"]
+    assert list(first)[:7] == ["position", "label", "0:the", "1:cat", "2:saw", "3:the", "4:cat"]

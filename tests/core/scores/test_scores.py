@@ -13,6 +13,7 @@ from heedful.core.model.probe import Heads
 from heedful.core.model.trace import Trace
 from heedful.core.scores import attention, divergence
 from heedful.core.scores.options import Options
+from heedful.errors import NoEffectWarning
 
 PROMPT = "The Eiffel Tower is in"
 
@@ -166,7 +167,8 @@ def test_occlusion(ids):
         (whole.exp() * (whole - reference.log_probs(ids[:i] + ids[i + 1 :])[-1])).sum() for i in range(1, len(ids))
     ]
     check(PROMPT, "occlusion", np.array(expected))
-    check(PROMPT, "occlusion", np.array(expected), continuation=" London")
+    with pytest.warns(NoEffectWarning, match="same for any continuation"):
+        check(PROMPT, "occlusion", np.array(expected), continuation=" London")
 
 
 def test_reliance(ids):
