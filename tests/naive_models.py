@@ -62,6 +62,7 @@ class Pass:
     attention: np.ndarray  # [layer, head, query, key]
     values: np.ndarray  # [layer, head, token, size]
     inputs: np.ndarray  # to each block: [layer, token, width]
+    last_attention_output: np.ndarray  # [token, width]
 
 
 class NaiveModel:
@@ -103,17 +104,20 @@ class NaiveModel:
         bias = 0 if projection.bias is None else projection.bias.numpy()
         return weight[self.columns(head)].numpy(), bias
 
+    def _without(self, ablate, projection, joined):
+        joined = joined.clone()
+        for layer, head in ablate:
+            if self.projections[layer] is projection:
+                joined[..., self.columns(head)] = 0
+        return joined
+
     def forward(self, embeddings, ablate=()):
         """The model's output for [batch, token, width], and each layer's joined head outputs before ablation."""
         head_outputs = []
 
         def zero_heads(projection, arguments):
             head_outputs.append(arguments[0])
-            joined = arguments[0].clone()
-            for layer, head in ablate:
-                if self.projections[layer] is projection:
-                    joined[..., self.columns(head)] = 0
-            return joined
+            return self._without(ablate, projection, arguments[0])
 
         hooks = [projection.register_forward_pre_hook(zero_heads) for projection in self.projections]
         try:
@@ -129,13 +133,15 @@ class NaiveModel:
         return self._cached_run(tuple(ids), tuple(ablate))
 
     def _run(self, ids, ablate):
-        output, _ = self.forward(self.embed(ids)[None], ablate)
+        output, head_outputs = self.forward(self.embed(ids)[None], ablate)
         values = torch.cat([layer.values for layer in output.past_key_values.layers]).numpy()
+        last = self.projections[-1]
         return Pass(
             log_probs=output.logits[0].double().log_softmax(-1).numpy(),
             attention=torch.cat(output.attentions).numpy(),
             values=values.repeat(self.n_heads // values.shape[1], axis=1),  # Llama's heads share values
             inputs=torch.cat(output.hidden_states[:-1]).numpy(),
+            last_attention_output=last(self._without(ablate, last, head_outputs[-1]))[0].numpy(),
         )
 
     def log_prob(self, context, continuation, ablate=()):

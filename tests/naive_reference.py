@@ -20,6 +20,20 @@ def assert_close(found, expected, atol=2e-5):
     np.testing.assert_allclose(found, expected, rtol=2e-4, atol=atol)
 
 
+def bootstrap_bounds(sums, counts):
+    """A 95% interval for the overall mean, from many draws of whole groups."""
+    draws = np.random.RandomState(1).randint(len(sums), size=(20_000, len(sums)))
+    return np.quantile(np.asarray(sums)[draws].sum(1) / np.asarray(counts)[draws].sum(1), [0.025, 0.975])
+
+
+def assert_same_intervals(found, expected):
+    """Rows of bounds from other draws. A 90% interval is 16% narrower than a 95% one."""
+    found, expected = np.asarray(found, float), np.asarray(expected)
+    widths = np.diff(expected)
+    assert (np.abs(found - expected) <= 0.12 * widths).all()
+    assert abs(np.mean(np.diff(found) / widths) - 1) < 0.08
+
+
 def by_word(scores, words, method):
     """A sum with a missing part is missing; a mean passes over it."""
     pooled = []
