@@ -75,6 +75,7 @@ class Settings(TypedDict, total=False):
 
     # Training
     epochs: int
+    held_out: int  # texts, where one file was split
 
 
 def record(table: pd.DataFrame, settings: Settings, **more: Unpack[Settings]) -> pd.DataFrame:

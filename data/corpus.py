@@ -2,30 +2,26 @@
 
 import functools
 import hashlib
-import logging
-import shutil
-import tempfile
+import os
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from pathlib import Path
 
 import datasets
 import pandas as pd
 import pyarrow as pa
 
-from heedful import settings
 from heedful.columns import STRUCTURAL, single_values
-from heedful.data import cornell, sources
-from heedful.data.utterances import Source
+from heedful.data import cornell, hub, sources
+from heedful.data.cache import cached
+from heedful.data.records import from_frame
+from heedful.data.utterances import Source, from_table, from_texts
+from heedful.data.wording import counted
 from heedful.errors import InputError
 from heedful.limits import MIN_TOKENS
 
 SAMPLE_NAME = "Built-in sample (model-written)"
-_CACHE_VERSION = 2  # raise it when a reader's output changes
 
 CountTokens = Callable[[Sequence[str]], list[int]]
-
-datasets.disable_progress_bars()
 
 
 class Corpus:
@@ -38,6 +34,10 @@ class Corpus:
         self.is_cornell = self.name == cornell.NAME
         self.utterances = functools.lru_cache(maxsize=3)(self._utterances)
         self.values = functools.cache(self._values)
+
+    def __repr__(self) -> str:
+        size = f"{counted(len(self.table), 'utterance')}, {len(self.utterances()):,} of at least {MIN_TOKENS} tokens"
+        return f"<Corpus {self.name!r}: {size}; columns {', '.join(self.table.columns)}>"
 
     def _utterances(self, min_tokens: int = MIN_TOKENS) -> pd.DataFrame:
         """Those long enough, numbered from 0 in file order by the index. Shared: do not change it."""
@@ -59,24 +59,49 @@ class Corpus:
         """The lines around one, short ones too, in spoken order."""
         if utterance.get("conversation_id"):
             lines = self.table[self.table["conversation_id"] == utterance["conversation_id"]]
-            return lines.sort_values("turn") if "turn" in lines else lines
+            return lines.sort_values("turn", kind="stable") if "turn" in lines else lines
         row = int((self.table["utterance_id"] == utterance["utterance_id"]).argmax())
         return self.table.iloc[max(row - 2, 0) : row + 3]
 
 
 def load_corpus(
-    source: str | Path, count_tokens: CountTokens, column: str | None = None, header: bool | None = None
+    source: str | os.PathLike[str] | Sequence[str] | pd.DataFrame,
+    count_tokens: CountTokens,
+    column: str | None = None,
+    header: bool | None = None,
 ) -> Corpus:
-    """From a path or a Hub name. Only for sources that the operator names: it reads what it is told to."""
-    if not str(source):
+    """Only for sources that the operator names: it reads what it is told to."""
+    sources.check_choices(header, column=column)
+    if isinstance(source, str | os.PathLike):
+        return _from_arrow(_read_or_recall(os.fspath(source), count_tokens, column, header))
+    if isinstance(source, pd.DataFrame):
+        return to_corpus(from_table("DataFrame", from_frame(source, column), column), count_tokens)
+    if not isinstance(source, list | tuple | pd.Series):
+        raise InputError(
+            f"A corpus is a path, a Hub name, a list of texts or a DataFrame, not {type(source).__name__}."
+        )
+    for index, text in enumerate(source):
+        if not isinstance(text, str):
+            raise InputError(f"Item {index} of the list should be a text, but is {type(text).__name__}.")
+    return to_corpus(from_texts("List of texts", list(source)), count_tokens)
+
+
+def _read_or_recall(name: str, count_tokens: CountTokens, column: str | None, header: bool | None) -> pa.Table:
+    if not name:
         raise InputError("The corpus's name is empty.")
-    if sources.is_hub_name(str(source)):
-        return _cached([source, column], lambda: to_corpus(sources.read_hub(str(source), column), count_tokens))
-    path = Path(source).expanduser()
+    if sources.is_hub_name(name):
+        return cached([name, column], hub.revision(name), lambda: _to_arrow(hub.read_hub(name, column), count_tokens))
+    path = Path(name).expanduser()
     if not path.exists():
-        raise InputError(f"There is no file or folder {source}.")
-    stamps = [(file.resolve(), file.stat().st_size, file.stat().st_ctime_ns) for file in sources.files_at(path)]
-    return _cached([*stamps, column, header], lambda: to_corpus(sources.read_path(path, column, header), count_tokens))
+        raise InputError(f"There is no file or folder {name}.")
+    stats = {file.name: file.stat() for file in sources.files_at(path)}
+    # On Windows, ctime is the time of creation. Elsewhere it also shows a change that kept mtime.
+    state = [(file, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for file, stat in stats.items()]
+    return cached(
+        [path.resolve(), path.name, column, header],
+        state,
+        lambda: _to_arrow(sources.read_path(path, column, header), count_tokens),
+    )
 
 
 def load_sample(count_tokens: CountTokens) -> Corpus:
@@ -85,28 +110,19 @@ def load_sample(count_tokens: CountTokens) -> Corpus:
 
 
 def to_corpus(source: Source, count_tokens: CountTokens) -> Corpus:
+    return _from_arrow(_to_arrow(source, count_tokens))
+
+
+def _to_arrow(source: Source, count_tokens: CountTokens) -> pa.Table:
     table = source.utterances
     if table.empty or not table["text"].str.len().any():
         raise InputError(f"{source.name} holds no text.")
     arrow = pa.Table.from_pandas(table.assign(n_tokens=count_tokens(table["text"].tolist())), preserve_index=False)
-    dataset = datasets.Dataset(arrow, info=datasets.DatasetInfo(description=source.name), fingerprint="heedful")
-    return Corpus(dataset, source.understood)
+    name = source.name.encode(errors="replace")  # a file's name need not be valid text
+    return arrow.replace_schema_metadata({**arrow.schema.metadata, b"name": name, b"understood": source.understood})
 
 
-def _cached(key: list[object], build: Callable[[], Corpus]) -> Corpus:
-    folder = settings.cache_folder() / "corpora" / hashlib.sha256(repr([_CACHE_VERSION, key]).encode()).hexdigest()
-    with suppress(OSError, ValueError, KeyError, TypeError):  # absent or damaged: build it again
-        return Corpus(datasets.Dataset.load_from_disk(str(folder)), (folder / "understood.txt").read_text("utf-8"))
-    corpus = build()
-    try:
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-            corpus.dataset.save_to_disk(Path(scratch) / "corpus")
-            (Path(scratch) / "corpus" / "understood.txt").write_text(corpus.understood, "utf-8")
-            shutil.rmtree(folder, ignore_errors=True)
-            (Path(scratch) / "corpus").rename(folder)
-    except OSError as error:
-        logging.getLogger("heedful").warning(
-            "The corpus could not be cached (%s). Set HEEDFUL_CACHE to a writable folder.", error.strerror
-        )
-    return corpus
+def _from_arrow(table: pa.Table) -> Corpus:
+    about = table.schema.metadata
+    info = datasets.DatasetInfo(description=about[b"name"].decode())
+    return Corpus(datasets.Dataset(table, info=info, fingerprint="heedful"), about[b"understood"].decode())

@@ -1,6 +1,5 @@
 """Fetch Cornell from its official address."""
 
-import logging
 from pathlib import Path
 
 import pooch
@@ -12,8 +11,6 @@ from heedful.errors import InputError
 URL = "https://www.cs.cornell.edu/~cristian/data/cornell_movie_dialogs_corpus.zip"
 SHA256 = "3bde8a571f615201bc2d2453e22878090719638592f774720eddec739de8c900"
 _PATIENCE_SECONDS = 20
-
-pooch.get_logger().setLevel(logging.WARNING)
 
 
 class Download:

@@ -1,17 +1,18 @@
 """A user's file as a name and bytes, within the limits."""
 
+import gzip
 import io
+import re
 import zipfile
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
+from heedful.data.encoding import decode
 from heedful.errors import InputError
 from heedful.limits import MAX_CELLS, MAX_COLUMNS, MAX_FILE_BYTES, MAX_ROWS, MAX_UNPACKED_UPLOAD_BYTES
 
-# In order of preference: left to its own ranking, the library reads a lone € in UTF-8 as Windows-1252.
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+QUOTED = re.compile(r'"(?:[^"]++|"")*+"')
 
 
 @dataclass(frozen=True)
@@ -36,20 +37,34 @@ class File:
 
     @property
     def suffix(self) -> str:
-        return Path(self.name).suffix.lower()
+        """Of `lines.csv.gz`, it is `.csv`."""
+        return Path(self.name.lower().removesuffix(".gz")).suffix
+
+    def unpacked(self) -> bytes:
+        if not self.name.lower().endswith(".gz"):
+            return self.content
+        try:
+            content = gzip.GzipFile(fileobj=io.BytesIO(self.content)).read(self.max_unpacked + 1)
+        except (OSError, EOFError, zlib.error) as error:
+            raise InputError(f"{self.name} is damaged, or is not a .gz file.") from error
+        self.check_unpacked(len(content))
+        return content
 
     def text(self) -> str:
-        matches = from_bytes(self.content, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
-        match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
-        if match is None or "\0" in (text := str(match)):
-            raise InputError(f"{self.name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
+        return self.text_with_note()[0]
+
+    def text_with_note(self) -> tuple[str, str]:
+        """The text, and a sentence that names its encoding if that had to be guessed."""
+        text, encoding = decode(self.name, self.unpacked())
         text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-        self.check_rows(text.count("\n"))
-        return text
+        if self.suffix != ".json":  # which may give each value a line
+            self.check_rows(text.count("\n"))
+        is_certain = encoding.lower().startswith("utf")
+        return text, "" if is_certain else f"The encoding seems to be {encoding}; if not, save the file as UTF-8."
 
     def archive(self) -> zipfile.ZipFile:
         try:
-            archive = zipfile.ZipFile(io.BytesIO(self.content))
+            archive = zipfile.ZipFile(io.BytesIO(self.unpacked()))
         except zipfile.BadZipFile as error:
             raise InputError(f"{self.name} is damaged, or is not a {self.suffix} file.") from error
         self.check_unpacked(sum(member.file_size for member in archive.infolist()))
@@ -69,6 +84,12 @@ class File:
         if width > MAX_COLUMNS:
             raise InputError(f"{self.name} has {width:,} columns; the limit is {MAX_COLUMNS}.")
         self.check_cells(length * width)
+
+    def check_split(self, text: str, delimiter: str) -> None:
+        """Before text is split into cells, which could take gigabytes."""
+        if text.count(delimiter) > MAX_CELLS:
+            filled = (line for line in text.split("\n") if line.strip(f'{delimiter} "'))
+            self.check_cells(sum(QUOTED.sub("", line).count(delimiter) + 1 for line in filled))
 
     def check_cells(self, count: int) -> None:
         if count > MAX_CELLS:

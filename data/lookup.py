@@ -7,6 +7,8 @@ import pandas as pd
 from heedful.data.header import TEXT_COLUMNS, normal_name
 from heedful.errors import InputError
 
+_LIST_COLUMNS = ("tokens", "words", "messages", "conversations", "conversation", "dialog", "turns")
+_NOT_OF_A_NUMBER = r"[^\d\s,.\[\]-]"
 _MISSING = ["", "na", "n/a", "nan", "null", "none", ".", "-", "#n/a"]
 
 
@@ -36,6 +38,7 @@ def text_column(table: pd.DataFrame, name: str | None = None) -> str:
         return named_column(table, name)
     top = table.head(1000)
     wordy = [column for column in table if top[column].str.count(r"\S+").mean() >= 3]
+    wordy = [column for column in wordy if top[column].str.contains(_NOT_OF_A_NUMBER).any()]  # not "2 1 3 4"
     usual = [column for name in TEXT_COLUMNS if (column := find_column(table, [name]))]
     usual = [column for column in usual if top[column].str.contains(r"[^\d\s]").any()]  # "line" may count lines
     certain = [column for column in usual if normal_name(column) in TEXT_COLUMNS[: 4 if column in wordy else 1]]
@@ -43,6 +46,9 @@ def text_column(table: pd.DataFrame, name: str | None = None) -> str:
         return found[0]
     if table.shape[1] == 1:
         return table.columns[0]
+    listed = None if usual else find_column(table, _LIST_COLUMNS)
+    if listed and (listed in wordy or not wordy) and top[listed].str.contains(_NOT_OF_A_NUMBER).any():
+        return listed
     raise UnclearColumnError("It is unclear which column holds the text: name it (--text-column).", table.columns)
 
 

@@ -6,23 +6,19 @@ import zlib
 from functools import partial
 from pathlib import Path, PurePosixPath
 
-import pandas as pd
-
 from heedful.data import cornell
 from heedful.data.files import File
-from heedful.data.records import as_text_table
 from heedful.data.tables import TABLE_SUFFIXES, plain_text, read_table_with_note
 from heedful.data.treebank import read_treebank
 from heedful.data.utterances import Source, from_table, from_texts
 from heedful.errors import InputError
-from heedful.limits import MAX_ROWS
 
 CORPUS_SUFFIXES = (".txt", *TABLE_SUFFIXES, ".conllu", ".zip")
 
 
 def read_file(file: File, column: str | None = None, header: bool | None = None) -> Source:
     if is_table(file, column, header):
-        table, header_note = read_table_with_note(file, header)
+        table, header_note = read_table_with_note(file, header, column)
         return from_table(file.name, table, column, header_note)
     if file.suffix == ".zip":
         return _cornell(file.name, _unzipped(file))
@@ -30,7 +26,8 @@ def read_file(file: File, column: str | None = None, header: bool | None = None)
         return _cornell(file.name, {file.name: lambda: file})
     if file.suffix == ".conllu":
         return Source(file.name, read_treebank(file))
-    return from_texts(file.name, lines_of(file.text()), "Each line is an utterance.")
+    text, encoding_note = file.text_with_note()
+    return from_texts(file.name, lines_of(text), f"Each line is an utterance. {encoding_note}")
 
 
 def is_table(file: File, column: str | None = None, header: bool | None = None) -> bool:
@@ -56,28 +53,19 @@ def files_at(path: Path) -> list[Path]:
 
 
 def is_hub_name(source: str) -> bool:
-    path = Path(source).expanduser()
-    looks_local = path.exists() or path.suffix.lower() in CORPUS_SUFFIXES or Path(path.parts[0]).exists()
-    return bool(re.fullmatch(r"\w[\w.-]*/[\w.-]+(:[\w.-]+)?", source)) and not looks_local
+    if not re.fullmatch(r"\w[\w.-]{0,99}/[\w.-]{1,100}(:[\w.-]{1,100})?", source):
+        return False
+    path = Path(source)
+    return not (path.suffix.lower() in CORPUS_SUFFIXES or Path(path.parts[0]).exists())
 
 
-def read_hub(source: str, column: str | None = None) -> Source:
-    """`owner/name` or `owner/name:configuration`: its training split, or else its first."""
-    import datasets
-
-    name, _, configuration = source.partition(":")
-    try:
-        splits = datasets.load_dataset(name, configuration or None, streaming=True)
-        rows = splits["train" if "train" in splits else next(iter(splits))].take(MAX_ROWS + 1)
-        table = pd.concat([as_text_table(batch) for batch in rows.with_format("arrow").iter(10_000)])
-    except Exception as error:  # `datasets` and the Hub client share no base class
-        raise InputError(
-            f"{source} is not a file here, and could not be loaded as a Hub data set ({type(error).__name__}). "
-            "Check the name and the connection; data sets that need a loading script are not supported."
-        ) from error
-    if len(table) > MAX_ROWS:
-        raise InputError(f"{source} has more than {MAX_ROWS:,} rows. Save a part of it as Parquet.")
-    return from_table(source, table.reset_index(drop=True), column)
+def check_choices(header: object, **columns: object) -> None:
+    """For arguments that come from a user's program."""
+    if not isinstance(header, bool | None):
+        raise InputError(f"header must be True, False or None, not {header!r}.")
+    for argument, name in columns.items():
+        if not isinstance(name, str | None):
+            raise InputError(f"{argument} must be a column's name, not {type(name).__name__}.")
 
 
 def lines_of(text: str) -> list[str]:

@@ -2,35 +2,48 @@
 
 import pandas as pd
 
-from heedful.data.delimited import split_rows
+from heedful.data.delimited import has_tabbed_fields, split_rows
 from heedful.data.files import File
 from heedful.data.header import Rows, header_index, is_header, is_named
-from heedful.data.records import read_json_lines, read_parquet
+from heedful.data.ibex import is_ibex, read_ibex
+from heedful.data.nested import unnest
+from heedful.data.r_table import r_delimiter, r_rows
+from heedful.data.records import read_json, read_json_lines, read_parquet
 from heedful.data.wording import quoted
 from heedful.errors import InputError
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".tok", ".xlsx", ".jsonl", ".parquet")
+_DELIMITED = (".csv", ".tsv", ".tok")
+_TYPED = {".json": read_json, ".jsonl": read_json_lines, ".parquet": read_parquet}
+TABLE_SUFFIXES = (*_DELIMITED, ".xlsx", *_TYPED, ".srt", ".gz")
 
 
-def read_table(file: File, header: bool | None = None) -> pd.DataFrame:
-    """`header` says whether the first row names the columns. By default that is judged from the row."""
-    return read_table_with_note(file, header)[0]
+def read_table(file: File, header: bool | None = None, column: str | None = None) -> pd.DataFrame:
+    """`header` says whether the first row names the columns. By default that is judged from the row.
+
+    `column` names the text's column, if the user did. A list in it is read as one text, or as a conversation.
+    """
+    return read_table_with_note(file, header, column)[0]
 
 
-def read_table_with_note(file: File, header: bool | None = None) -> tuple[pd.DataFrame, str]:
+def read_table_with_note(file: File, header: bool | None = None, column: str | None = None) -> tuple[pd.DataFrame, str]:
     """The table, and a sentence on what was taken as its header: empty for a format that names its own columns."""
-    if file.suffix == ".parquet":
-        table, note = read_parquet(file), ""
-    elif file.suffix == ".jsonl":
-        table, note = read_json_lines(file), ""
+    if file.suffix in _TYPED:
+        table, note = _TYPED[file.suffix](file, column), ""
+    elif file.suffix == ".srt":
+        from heedful.data.subtitles import read_subtitles
+
+        table, note = read_subtitles(file), ""
     elif file.suffix == ".xlsx":
         from heedful.data.workbook import read_sheet  # openpyxl is slow to import
 
         table, note = _under_header(file, read_sheet(file), header)
-    elif file.suffix in (*TABLE_SUFFIXES, ".txt"):
-        table, note = _under_header(file, split_rows(file), header)
+        table = unnest(file, table, column)
+    elif file.suffix in (*_DELIMITED, ".txt"):
+        text, encoding_note = file.text_with_note()
+        table, note = _from_text(file, text, header)
+        table, note = unnest(file, table, column), f"{note} {encoding_note}".strip()
     else:
-        raise InputError(f"Cannot read {file.name}: use a .txt, {', '.join(TABLE_SUFFIXES)} file.")
+        raise InputError(f"Cannot read {file.name}: use a .txt, {', '.join(TABLE_SUFFIXES[:-1])} file, or its .gz.")
     if table.empty:
         raise InputError(f"{file.name} has no rows.")
     return table, note
@@ -41,8 +54,18 @@ def plain_text(file: File, header: bool | None = None) -> str | None:
     if file.suffix != ".txt" or header:
         return None
     text = file.text()
-    is_table = any("\t" in line and is_named(line.split("\t")) for line in text[:10_000].split("\n")[:5])
+    has_header = any("\t" in line and is_named(line.split("\t")) for line in text[:10_000].split("\n")[:5])
+    is_table = has_header or has_tabbed_fields(text) or is_ibex(text) or (header is None and r_delimiter(text))
     return None if is_table else text
+
+
+def _from_text(file: File, text: str, header: bool | None) -> tuple[pd.DataFrame, str]:
+    if is_ibex(text):
+        return read_ibex(file, text)
+    if header is not False and (delimiter := r_delimiter(text)):
+        names, *body = r_rows(file, text, delimiter)
+        return _table(file, names, list(enumerate(body, 2))), f"The header is {quoted(_joined(names))}."
+    return _under_header(file, split_rows(file, text), header)
 
 
 def _under_header(file: File, rows: Rows, has_header: bool | None) -> tuple[pd.DataFrame, str]:

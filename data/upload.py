@@ -32,7 +32,7 @@ def read_upload(
     result = UploadedCorpus()
     try:
         if sources.is_table(file, column, header):
-            table, result.understood = read_table_with_note(file, header)
+            table, result.understood = read_table_with_note(file, header, column)
             result.columns = list(table)
             result.column = text_column(table, column)
             source = from_table(file.name, table, result.column, result.understood)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from heedful.columns import STRUCTURAL, make_way
+from heedful.data.conversations import find_conversations
 from heedful.data.lookup import find_column, text_column
 from heedful.data.wording import counted, quoted
 
@@ -40,10 +41,15 @@ def from_table(name: str, table: pd.DataFrame, column: str | None = None, header
     ids = table[own_id].str.strip() if own_id else None
     if ids is None or not ids.is_unique or (ids == "").any():  # such a column stays, as a filter
         own_id, ids = None, pd.Series(range(len(table))).astype(str)
-    rest = table.drop(columns=[name for name in (column, own_id) if name])
+    others = pd.DataFrame({name: table[name].str.strip() for name in table if name != column}, index=table.index)
+    rest = others.drop(columns=[own_id] if own_id in others else [])
+    conversations = find_conversations(rest, table[column])
     rest = make_way(rest, [name for name in rest if name.lower() in _RESERVED])
-    head = pd.DataFrame({"utterance_id": ids, "text": table[column].str.strip()})
-    utterances = head.join(pd.DataFrame({name: rest[name].str.strip() for name in rest}, index=rest.index))
-    roles = {"text": column, "id": own_id}
+    utterances = pd.DataFrame({"utterance_id": ids, "text": table[column].str.strip()}).join(rest)
+    if conversations.ids is not None:
+        utterances["conversation_id"] = conversations.ids
+    if conversations.turns is not None:
+        utterances["turn"] = conversations.turns
+    roles = {"text": column, "id": own_id, "conversation": conversations.column, "turn": conversations.turn_column}
     given = ", ".join(f"the {role} is {quoted(found)}" for role, found in roles.items() if found)
     return Source(name, utterances, f"{header_note} Of the columns, {given}.".strip())

@@ -23,7 +23,7 @@ def read_sheet(file: File) -> Rows:
     """The only sheet with content, or else the only one with a known column name."""
     file.archive()
     try:
-        book = openpyxl.load_workbook(io.BytesIO(file.content), read_only=True, data_only=True)
+        book = openpyxl.load_workbook(io.BytesIO(file.unpacked()), read_only=True, data_only=True)
         tops = {sheet: list(islice(_sheet_rows(file, sheet), 50)) for sheet in book.worksheets}
         filled = [sheet for sheet, top in tops.items() if top]
         named = [sheet for sheet in filled if is_named(tops[sheet][header_index(tops[sheet])])]

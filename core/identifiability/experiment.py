@@ -13,19 +13,31 @@ from torch import Tensor
 
 from heedful.core.identifiability.classifier import HEADS, MAX_LENGTH, PADDING, UNKNOWN, VARIANTS, WIDTH, Classifier
 from heedful.core.identifiability.nullspace import nullities, with_ones
+from heedful.core.provenance import Settings, record, settings_of
+from heedful.core.sampling import shuffled
 from heedful.errors import InputError
 from heedful.progress import track
 
 _BATCH, _RATE, _SAMPLES, _VOCABULARY = 32, 2e-3, 20, 20_000
+_HELD_OUT_ONE_IN = 5
 
 
 def identify(
-    train: pd.DataFrame, test: pd.DataFrame, key_sizes: Sequence[int] = (16,), seeds: int = 1, epochs: int = 4
+    train: pd.DataFrame,
+    test: pd.DataFrame | None = None,
+    key_sizes: Sequence[int] = (16,),
+    seeds: int = 1,
+    epochs: int = 4,
 ) -> pd.DataFrame:
     """One row for each variant, key size and seed, from tables with `label` and `text`.
 
+    Without `test`, a fifth of `train` is held out.
     Rank and nullity are those of the first head's `T` on test texts joined to the embedding's width.
     """
+    settings = Settings(model=f"one-layer encoder, width {WIDTH}, {HEADS} heads", epochs=epochs)
+    if test is None:
+        train, test = hold_out(train)
+        settings["held_out"] = len(test)
     classes = sorted(set(train["label"]))
     if not 2 <= len(classes) <= 1000:
         raise InputError(f"The training file has {len(classes):,} labels; a classifier needs 2 to 1,000.")
@@ -52,9 +64,38 @@ def identify(
             {"variant": variant, "key_size": key_size, "seed": seed, "accuracy": accuracy}
             | _identifiability(classifier, long_input)
         )
-    table = pd.DataFrame(rows)
-    table.attrs = {"model": f"one-layer encoder, width {WIDTH}, {HEADS} heads", "epochs": epochs}
-    return table
+    return record(pd.DataFrame(rows), settings)
+
+
+def hold_out(table: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Training and test rows: a seeded fifth of each label's texts is for the test, and no text is in both."""
+    texts = shuffled(table.drop_duplicates("text"))
+    by_label = texts.groupby("label")["text"]
+    is_held = by_label.cumcount() < by_label.transform("size") // _HELD_OUT_ONE_IN
+    is_test = table["text"].isin(texts.loc[is_held, "text"])
+    if not is_test.any():
+        raise InputError(
+            f"No label has {_HELD_OUT_ONE_IN} different texts, so none can be held out. Give a test file as well."
+        )
+    return table[~is_test], table[is_test]
+
+
+def accuracy_by_key_size(results: pd.DataFrame) -> pd.DataFrame:
+    """The mean over seeds, for each variant in the order of `VARIANTS`."""
+    measured = results.dropna(subset=["key_size", "accuracy"])
+    if measured.empty:
+        raise InputError("These results have no row with both a key size and an accuracy.")
+    if unknown := set(measured["variant"]) - set(VARIANTS):
+        raise InputError(f"These results have the variant {min(unknown)!r}; it must be con or add.")
+    means = measured.groupby(["variant", "key_size"], as_index=False)["accuracy"].mean()
+    in_order = pd.concat([means[means["variant"] == variant] for variant in VARIANTS], ignore_index=True)
+    return record(in_order, settings_of(results))
+
+
+def nullity_curves() -> pd.DataFrame:
+    """`nullity_by_length`, with a row for each variant and length."""
+    table = nullity_by_length()
+    return record(table.melt("tokens", var_name="variant", value_name="nullity"), settings_of(table))
 
 
 def nullity_by_length() -> pd.DataFrame:
@@ -66,8 +107,7 @@ def nullity_by_length() -> pd.DataFrame:
                 Classifier(variant, 16, MAX_LENGTH + 2, 2).double().eval().first_head(torch.arange(MAX_LENGTH) + 2)
             )
         table[variant] = nullities(outputs.numpy())
-    table.attrs = {"model": f"untrained one-layer encoder, width {WIDTH}, {HEADS} heads"}
-    return table
+    return record(table, {"model": f"untrained one-layer encoder, width {WIDTH}, {HEADS} heads"})
 
 
 def passes_key_size_test(weights: np.ndarray, key_size: int) -> bool:

@@ -1,30 +1,34 @@
 """Identifiability: the Con and Add classifiers."""
 
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
 from heedful.core.figures import plots
 from heedful.core.identifiability import experiment
-from heedful.data.labelled import read_labelled
-from heedful.data.lookup import named_column, numbers
-from heedful.data.tables import TABLE_SUFFIXES, read_table
+from heedful.core.provenance import record, settings_of
+from heedful.data.labelled import Labelled, columns_of, labelled_texts, read_results
+from heedful.data.lookup import UnclearColumnError
+from heedful.data.tables import TABLE_SUFFIXES
 from heedful.pages.widgets import view
 from heedful.pages.widgets.figure import show, table_downloads
-from heedful.pages.widgets.text import heading, note
-from heedful.pages.widgets.uploads import uploader
+from heedful.pages.widgets.text import heading, literal, note
+from heedful.pages.widgets.uploads import Upload, uploader
 from heedful.pages.widgets.working import remember
 
 _DESIGNS = {"con": "Con: heads concatenated", "add": "Add: heads summed"}
+_FIRST_ROWS = {"Automatic": None, "Column names": True, "Data": False}
 
 
 def draw() -> None:
     left, right = st.columns(2, gap="medium")
     with left:
-        table = remember("nullity by length", None, experiment.nullity_by_length)
-        long = table.rename(columns=_DESIGNS).melt("tokens", var_name="variant", value_name="nullity")
-        long.attrs = table.attrs
+        nullities = _with_titles(remember("nullity by length", None, experiment.nullity_curves))
         show(
-            plots.curves(long, "tokens", "nullity", "variant", "Null space of the two designs", "Tokens", "Dimensions"),
+            plots.curves(
+                nullities, "tokens", "nullity", "variant", "Null space of the two designs", "Tokens", "Dimensions"
+            ),
             "designs",
             "Attention is identifiable while the line is at zero: up to the value size, which Add makes as "
             "large as the embedding.",
@@ -36,30 +40,55 @@ def draw() -> None:
         _draw_results(results)
 
 
+def _with_titles(table: pd.DataFrame) -> pd.DataFrame:
+    return record(table.assign(variant=table["variant"].map(_DESIGNS)), settings_of(table))
+
+
 def _train_or_open() -> pd.DataFrame | None:
-    hint, suffixes = (
-        "A table with label and text columns, or TREC's LABEL:fine lines.",
-        (".txt", ".label", *TABLE_SUFFIXES),
-    )
-    train, test = (uploader(f"{name} file", name, suffixes, help=hint) for name in ("Training", "Test"))
+    suffixes = (".txt", ".label", *TABLE_SUFFIXES)
+    train = uploader("Training file", "Training", suffixes, help="A table of labels and texts, or TREC's lines.")
+    test = uploader("Test file (without one, a fifth of the training file is held out)", "Test", suffixes)
+    choices = _choose_columns(train) if train else ()
     sizes = view.several("Key sizes", "key_sizes", [1, 2, 4, 8, 16, 32, 64, 128], [16]) or [16]
     if saved := uploader("Or open the CSV that `heedful identify` printed", "results", (".csv",)):
-        table = read_table(saved.file)
-        measured = {name: numbers(table[named_column(table, name)]) for name in ("key_size", "accuracy")}
-        return table.assign(**measured, variant=table[named_column(table, "variant")])
-    if not (train and test):
+        return read_results(saved.file)
+    if not train:
         return None
-    key = train.id, test.id, *sizes
-    return remember(
-        "experiment", key, lambda: experiment.identify(read_labelled(train.file), read_labelled(test.file), sizes)
-    )
+    try:
+        training = _read("training texts", train, choices)
+    except UnclearColumnError:
+        st.info(f"Choose the columns of {literal(train.file.name)} that hold the labels and the text.")
+        return None
+    testing = _read("test texts", test, choices).table if test else None
+    key = train.id, test and test.id, choices, *sizes
+    return remember("experiment", key, lambda: experiment.identify(training.table, testing, sizes))
+
+
+def _choose_columns(train: Upload) -> tuple[Any, ...]:
+    """The text's column, the labels' column, and whether there is a header. Each choice goes with its file."""
+    if not remember("has columns", train.id, lambda: columns_of(train.file)):
+        return ()
+    with st.container(horizontal=True):
+        header = _FIRST_ROWS[st.selectbox("First row", list(_FIRST_ROWS), key=f"header-{train.id}")]
+        columns = remember("label columns", (train.id, header), lambda: columns_of(train.file, header))
+        text, label = (
+            st.selectbox(name, columns, None, placeholder="Automatic", key=f"{name}-{train.id}-{header}")
+            for name in ("Text column", "Label column")
+        )
+    return text, label, header
+
+
+def _read(name: str, upload: Upload, choices: tuple[Any, ...]) -> Labelled:
+    labelled = remember(name, (upload.id, choices), lambda: labelled_texts(upload.file, *choices))
+    note(labelled.understood)
+    return labelled
 
 
 def _draw_results(results: pd.DataFrame) -> None:
-    means = results.groupby(["variant", "key_size"], as_index=False)["accuracy"].mean()
-    means["key_size"], means.attrs = means["key_size"].map("{:g}".format), results.attrs
+    means = _with_titles(experiment.accuracy_by_key_size(results))
+    means["key_size"] = means["key_size"].map("{:g}".format)  # evenly spaced, though each is twice the last
     chart = plots.curves(means, "key_size", "accuracy", "variant", "Test accuracy", "Key size", "Accuracy")
-    show(chart, "accuracy", "The paper's claim is that neither the design nor the key size matters much.")
+    show(chart, "accuracy", "Bhardwaj et al. (2021) claim that neither the design nor the key size matters much.")
     st.dataframe(results, hide_index=True, placeholder="none exist", alt="Results of the experiment")
     note(
         "Rank and nullity are of the first head's T at the given length. alternatives_passing is the share of "

@@ -1,7 +1,10 @@
 """The server's corpus, which all visitors share."""
 
 import functools
+import logging
 import threading
+
+import pooch
 
 from heedful import settings
 from heedful.core.model.tokens import count_tokens
@@ -20,6 +23,7 @@ class Library:
         if settings.corpus_source() or Download().path.exists():
             self._load()
         else:
+            pooch.get_logger().setLevel(logging.WARNING)  # the page reports the download
             self.download = Download()
             threading.Thread(target=self._load, daemon=True).start()
 

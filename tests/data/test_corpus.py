@@ -5,6 +5,7 @@ import datasets
 import pytest
 
 from heedful.core.model.tokens import count_tokens
+from heedful.data import hub
 from heedful.data.corpus import load_corpus
 from heedful.data.files import File
 from heedful.data.search import search
@@ -122,6 +123,7 @@ def test_an_upload_keeps_its_ids_and_columns_and_is_never_written_to_disk(tmp_pa
 
 def test_a_hub_data_set(tmp_path, monkeypatch):
     (tmp_path / "train.csv").write_text("label,sentence\n1,It was a nice day\n")
+    monkeypatch.setattr(hub, "revision", lambda _: None)
     real = datasets.load_dataset
     monkeypatch.setattr(
         datasets,

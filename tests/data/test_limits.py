@@ -1,5 +1,6 @@
 """Files near the upload limit that break another limit. Each is read in a process that is killed at a cap."""
 
+import gzip
 import io
 import subprocess
 import sys
@@ -79,6 +80,8 @@ FILES = {
     "stories.csv": ("stimuli", lambda: b"text\n" + (b"and on " * 25_000 + b"\n") * 10, "a word on each row"),
     "rows.jsonl": ("corpus", lambda: b'{"text": "a"}\n' * 7_000_000, "2,000,000 rows"),
     "packed.zip": ("corpus", lambda: zipped({"movie_lines.txt": bytes(400_000_000)}), "unpacks to 400 MB"),
+    "packed.csv.gz": ("corpus", lambda: gzip.compress(bytes(400_000_000), 1), "unpacks to 300 MB or more"),
+    "rows.json": ("corpus", lambda: b"[" + b"[]," * 33_000_000 + b"[]]", "20,000,000 cells"),
     "far.xlsx": ("corpus", lambda: workbook('<row r="2000000000"><c><v>1</v></c></row>'), "2,000,000 rows"),
     "shared.xlsx": ("corpus", lambda: workbook('<row><c t="s"><v>0</v></c></row>' * 200_000, "a" * 30_000), "300 MB"),
     "rows.parquet": ("corpus", lambda: parquet(repeated("a", 30_000_000)), "2,000,000 rows"),

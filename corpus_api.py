@@ -1,0 +1,86 @@
+"""The public functions that join the readers in `data/` to the models in `core/`, which may not import each other."""
+
+from collections.abc import Sequence
+from os import PathLike
+
+import pandas as pd
+
+from heedful.data import corpus
+from heedful.data.labelled import labelled_texts
+from heedful.errors import InputError
+
+
+def load_corpus(
+    source: str | PathLike[str] | Sequence[str] | pd.DataFrame, *, column: str | None = None, header: bool | None = None
+) -> corpus.Corpus:
+    """Read a corpus of utterances.
+
+    Parameters:
+        source: A file, Cornell's folder or zip, a Hub data set (`owner/name` or `owner/name:configuration`),
+            a list of texts, or a DataFrame. Files and data sets are cached on disk until they change.
+        column: The column that holds the text. By default it is found by its name or its sentences.
+        header: Whether a file's first row names its columns. By default that is judged from the row.
+
+    Returns:
+        A `Corpus`. Its `table` has `utterance_id`, `text`, the source's other columns as text, and `n_tokens`, by
+        GPT-2's tokenizer. `utterances(min_tokens=6)` gives the rows that are long enough, `dataset` is the table as a
+        `datasets.Dataset`, and `understood` says how the source was read.
+
+    Example:
+        >>> load_corpus(["The ferry left the harbour an hour late.", "Did it?"]).utterances()["text"].tolist()
+        ['The ferry left the harbour an hour late.']
+    """
+    return corpus.load_corpus(source, _count_tokens, column, header)
+
+
+def _count_tokens(texts: Sequence[str]) -> list[int]:
+    from heedful.core.model.tokens import count_tokens  # a cached corpus needs no tokenizer
+
+    return count_tokens(texts)
+
+
+def identify(
+    train: str | PathLike[str] | pd.DataFrame,
+    test: str | PathLike[str] | pd.DataFrame | None = None,
+    *,
+    column: str | None = None,
+    label: str | None = None,
+    header: bool | None = None,
+    key_sizes: Sequence[int] = (16,),
+    seeds: int = 1,
+    epochs: int = 4,
+) -> pd.DataFrame:
+    """Train the two classifiers of Bhardwaj et al. (2021), and measure how identifiable their attention is.
+
+    `con` concatenates its heads, and `add` sums them.
+
+    Parameters:
+        train: Labelled texts: a table's file, a file of TREC's `LABEL:fine text` lines, or a DataFrame.
+        test: The same, to measure accuracy on. By default a seeded fifth of `train` is held out.
+        column: The column that holds the text, if that is unclear.
+        label: The column that holds the labels, if that is unclear.
+        header: Whether a file's first row names its columns. By default that is judged from the row.
+        key_sizes: The sizes of a head's keys to try, from 1 to 256.
+        seeds: How many times to train each classifier.
+        epochs: Passes over the training texts.
+
+    Returns:
+        A row for each `variant`, `key_size` and `seed`, with its `accuracy`. `rank` and `nullity` are those of the
+        first head's outputs on `length` tokens; attention is identifiable where the nullity is 0.
+        `alternatives_passing` is the share of sampled alternative attentions that keys of this size could give.
+
+    Example:
+        >>> reviews = pd.DataFrame({"text": [f"{word} film {n}" for word in ("good", "bad") for n in range(10)]})
+        >>> identify(reviews.assign(label=["up"] * 10 + ["down"] * 10))[["variant", "nullity"]].values.tolist()
+        [['con', 112], ['add', 0]]
+    """
+    if not isinstance(key_sizes, Sequence) or not key_sizes or not all(isinstance(size, int) for size in key_sizes):
+        raise InputError(f"key_sizes must be a list of whole numbers, such as [1, 16], not {key_sizes!r}.")
+    for name, count in {"seeds": seeds, "epochs": epochs}.items():
+        if not isinstance(count, int) or count < 1:
+            raise InputError(f"{name} must be a whole number of at least 1, not {count!r}.")
+    training = labelled_texts(train, column, label, header).table
+    testing = None if test is None else labelled_texts(test, column, label, header).table
+    from heedful.core.identifiability import experiment  # torch takes seconds to import
+
+    return experiment.identify(training, testing, key_sizes, seeds, epochs)
