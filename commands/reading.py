@@ -12,9 +12,20 @@ from heedful.writing import write_whole
 if TYPE_CHECKING:
     import pandas as pd
 
+    from heedful.layout import Stimuli
+
+_ROLES = {
+    "group_by": "what tells a table of words into texts",
+    "order": "what numbers the words of a text",
+    "item": "the item, whose texts stay in one fold",
+    "condition": "the conditions",
+    "reader": "the reader",
+}
+
 
 def declare(commands: Commands) -> None:
     add = commands.add(predictors, "compute reading-time predictors for each word", _stimuli_arguments, model_arguments)
+    add("--text-per-line", action="store_true", help="read each line of a .txt file as a text of its own")
     add("-o", "--output", required=True, metavar="OUT.tsv", help="ending in .tsv, .csv or .json")
 
     add = commands.add(
@@ -26,39 +37,42 @@ def declare(commands: Commands) -> None:
 
 def _stimuli_arguments(parser: Parser) -> None:
     parser.add_argument("file", help="running text, or a table with a sentence or a word a row")
-    parser.add_argument(
-        "--group-by", metavar="COLUMNS", help="what tells words into texts (default: item and condition)"
-    )
     table_arguments(parser)
+    roles = parser.add_argument_group(
+        "roles of columns", "Each is worked out unless it is named. Separate several columns by commas, or give none."
+    )
+    for role, purpose in _ROLES.items():
+        roles.add_argument(f"--{role.replace('_', '-')}", metavar="COLUMNS", help=purpose)
+    parser.add_argument("--close-gaps", action="store_true", help="score texts that lack some words as they stand")
 
 
-def _stimuli(arguments: Namespace) -> "pd.DataFrame":
-    from heedful.data.files import File
-    from heedful.data.stimuli import read_stimuli
+def _understood(arguments: Namespace, rt: str | None = None, text_per_line: bool = False) -> "Stimuli":
+    from heedful.data.stimuli import lay_out, load
 
-    return read_stimuli(File.at(arguments.file), arguments.group_by, arguments.text_column)
+    names = {role: getattr(arguments, role) for role in ("text_column", *_ROLES)} | {"rt": rt}
+    stimuli = lay_out(load(arguments.file, arguments.header), names, text_per_line, arguments.close_gaps)
+    note("\n".join(stimuli.summary()))
+    return stimuli
 
 
 def predictors(arguments: Namespace) -> None:
-    (path, form), stimuli = checked_output(arguments.output, ("tsv", "csv", "json")), _stimuli(arguments)
+    path, form = checked_output(arguments.output, ("tsv", "csv", "json"))
+    stimuli = _understood(arguments, text_per_line=arguments.text_per_line)
     if path.exists() and path.samefile(arguments.file):
         raise InputError("The output would overwrite the stimuli. Choose another name.")
+    from heedful import reading_api
     from heedful.core.model.loading import load_model
-    from heedful.core.reading import predictors
+    from heedful.core.reading.predictors import missing_note
     from heedful.core.tabular import to_text
 
-    write_whole(path, to_text(predictors.predictors(stimuli, arguments.model), form).encode())
-    note(predictors.missing_note(load_model(arguments.model)))
-    note(f"Wrote {len(stimuli):,} words in {stimuli['text_id'].nunique():,} texts to {path}.")
+    write_whole(path, to_text(reading_api.predictors(stimuli, arguments.model), form).encode())
+    note(missing_note(load_model(arguments.model)))
+    note(f"Wrote {len(stimuli.words):,} words in {stimuli.n_texts:,} texts to {path}.")
 
 
 def regress(arguments: Namespace) -> "pd.DataFrame":
-    from heedful.data.stimuli import items, reading_times
+    from heedful import reading_api
 
-    stimuli = _stimuli(arguments)
-    times = reading_times(stimuli, arguments.rt)
-    from heedful.core.reading import predictors, regression
-
-    note(regression.shift_warning(stimuli, times))
-    table = predictors.predictors(stimuli, arguments.model)
-    return regression.regress(table, times, items(stimuli), not arguments.no_token_control)
+    stimuli = _understood(arguments, arguments.rt)
+    note("\n".join(reading_api.remarks_on_times(stimuli)))
+    return reading_api.regress_scored(reading_api.scored(stimuli, arguments.model), not arguments.no_token_control)

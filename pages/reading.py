@@ -2,14 +2,13 @@
 
 import streamlit as st
 
-from heedful.core.reading.predictors import missing_note, predictors
-from heedful.data.word_table import usual_column
+from heedful.core.reading.predictors import beside, missing_note, word_predictors
 from heedful.pages.views import conditions, regression
 from heedful.pages.views.predictors import draw_along, draw_correlations, draw_formulations
 from heedful.pages.widgets import controls, resources, view
 from heedful.pages.widgets.figure import table_downloads
-from heedful.pages.widgets.stimuli import choose_stimuli
-from heedful.pages.widgets.text import counted, note
+from heedful.pages.widgets.stimuli import choose_stimuli, say_what_was_understood
+from heedful.pages.widgets.text import note
 from heedful.pages.widgets.working import remember
 
 VIEWS = {
@@ -22,25 +21,26 @@ VIEWS = {
 
 model, top, below = resources.model(), controls.row(), st.container()
 with top:
-    source, stimuli = choose_stimuli(below)
+    source, understood = choose_stimuli(below)
+say_what_was_understood(understood)
 key = source, model.source
-table = remember("predictors", key, lambda: predictors(stimuli, model))
-stimuli = table.iloc[:, : stimuli.shape[1]]  # under the names that they have beside the predictors
+values = remember("predictors", (understood.fingerprint(), model.source), lambda: word_predictors(understood, model))
+stimuli = remember("scored stimuli", key, lambda: understood.with_words(beside(understood, values)))
 with top:
-    table_downloads(table, "predictors", "predictors", ("tsv", "csv", "json"), "Words, ")
-size = f"{counted(len(table), 'word')} in {counted(table['text_id'].nunique(), 'text')}"
-note(f"{size}, one row a word. {missing_note(model)}")
+    table_downloads(stimuli.words, "predictors", "predictors", ("tsv", "csv", "json"), "Words, ")
+if missing := missing_note(model):
+    note(missing)
 bar = controls.row()
 with bar:
-    tab = view.tabs(VIEWS, default="conditions" if usual_column(stimuli, "condition") else "text")
+    tab = view.tabs(VIEWS, default="conditions" if stimuli.roles.condition else "text")
 
 if tab == "conditions":
-    conditions.draw(stimuli, table, bar)
+    conditions.draw(stimuli, bar)
 elif tab == "text":
-    draw_along(table, bar)
+    draw_along(stimuli, bar)
 elif tab == "maps":
-    draw_formulations(table, model, bar)
+    draw_formulations(stimuli, model, bar)
 elif tab == "correlations":
-    draw_correlations(table)
+    draw_correlations(stimuli)
 else:
-    regression.draw(stimuli, table, key, bar)
+    regression.draw(stimuli, key, bar)

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from dataclasses import dataclass
 from itertools import accumulate
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ import torch
 from torch import Tensor
 
 from heedful.columns import make_way
-from heedful.core.analysis import Analysis, pool
+from heedful.core.analysis import Analysis
 from heedful.core.model.batch import log_prob_chunks
 from heedful.core.model.catalog import DEFAULT_MODEL
 from heedful.core.model.loading import load_model
@@ -19,8 +20,11 @@ from heedful.core.model.network import Model
 from heedful.core.model.packing import pack
 from heedful.core.model.probe import Heads, Probe
 from heedful.core.model.tokens import tokenize
+from heedful.core.provenance import Settings, record, settings_of
 from heedful.core.reading.formulations import NAMES, Formulations, causal_segment, suffixes
 from heedful.core.scores.divergence import paper_kl
+from heedful.errors import InputError
+from heedful.layout import ADDED_COLUMNS, KEYS, Stimuli, is_unspaced, once_each, with_spaces
 from heedful.progress import track
 
 MEASURES = ("nae", "dnae", "md", "emd")
@@ -44,30 +48,49 @@ def _windows(text: int, ids: list[int], model: Model) -> list[_Window]:
     return [_Window(text, s, [model.start_id, *ids[s : s + size]], size - stride + 1 if s else 1) for s in starts]
 
 
-def predictors(stimuli: pd.DataFrame, model: str | Model = DEFAULT_MODEL) -> pd.DataFrame:
-    """Add the predictors to a table with `text_id`, `word_position` and `word`, as `read_stimuli` gives.
+def predictors(stimuli: Stimuli | pd.DataFrame, model: str | Model = DEFAULT_MODEL) -> pd.DataFrame:
+    """Add the predictors to stimuli, or to a table with `text_id`, `word_position` and `word`.
 
     Rows keep their order, and may repeat a word, as per-reader data does.
     """
-    model, keys = load_model(model), ["text_id", "word_position"]
-    words = stimuli.drop_duplicates(keys).sort_values(keys)[[*keys, "word"]]
+    return beside(stimuli, word_predictors(stimuli, model))
+
+
+def word_predictors(stimuli: Stimuli | pd.DataFrame, model: str | Model) -> pd.DataFrame:
+    """One row a word, by `text_id` and `word_position`. They depend on the texts alone."""
+    model, table = load_model(model), stimuli.words if isinstance(stimuli, Stimuli) else stimuli
+    if absent := [name for name in ADDED_COLUMNS if name not in table]:
+        raise InputError(f"The table has no column {absent[0]!r}. Pass it through `read_stimuli` first.")
+    words = once_each(table[list(ADDED_COLUMNS)])
     texts = [[word.strip() for word in listed] for listed in words.groupby("text_id")["word"].agg(list)]
-    tokenized = [tokenize(model.tokenizer, " ".join(text)) for text in texts]
-    by_token = _token_values(model, [text.ids for text in tokenized])
-    firsts = accumulate(map(len, texts), initial=0)
-    owner = np.concatenate(
-        [
-            np.add(first, tokens.segment_of_token([0, *(end - 1 for end in accumulate(len(w) + 1 for w in text))]))
-            for first, text, tokens in zip(firsts, texts, tokenized, strict=False)
-        ]
-    )
-    grouped = by_token.groupby(owner)
-    values = grouped.sum().assign(n_tokens=grouped.size(), kl=pool(by_token["kl"].to_numpy(), owner.tolist(), False))
-    values["surprisal_corrected"] = values["surprisal"] + grouped["end"].last() - grouped["beginning"].first()
-    values = values.filter(COLUMNS).reindex(range(len(words))).set_axis(pd.MultiIndex.from_frame(words[keys]))
-    table = make_way(stimuli, COLUMNS).join(values, on=keys)
-    table.attrs = model.settings | {"bos": True}
-    return table
+    values = _word_values(model, texts).set_axis(pd.MultiIndex.from_frame(words[KEYS]))
+    return record(values, cast(Settings, model.settings), bos=True)
+
+
+def beside(stimuli: Stimuli | pd.DataFrame, values: pd.DataFrame) -> pd.DataFrame:
+    """Every row of the stimuli, with its word's `values` from `word_predictors`."""
+    table, settings = stimuli, settings_of(values)
+    if isinstance(stimuli, Stimuli):
+        table, settings["layout"] = stimuli.words, stimuli.setting()
+    return record(make_way(table, COLUMNS).join(values, on=KEYS), settings)
+
+
+def _word_values(model: Model, texts: list[list[str]]) -> pd.DataFrame:
+    """A token belongs to the word that it begins in. A word with no token of its own has no values."""
+    ids, owners, n_words = [], [], 0
+    for pieces in map(with_spaces, texts):
+        tokens = tokenize(model.tokenizer, "".join(pieces))
+        starts = [0, *accumulate(map(len, pieces[:-1]))]
+        ids.append(tokens.ids)
+        owners += [n_words + word for word in tokens.segment_of_token(starts)]
+        n_words += len(pieces)
+    by_word = _token_values(model, ids).groupby(np.array(owners))
+    values = by_word.sum().assign(n_tokens=by_word.size(), kl=by_word["kl"].mean())
+    # The correction moves the cost of a space from one word to another, so it needs spaces.
+    is_spaced = np.repeat([not is_unspaced(text) for text in texts], [len(text) for text in texts])[values.index]
+    correction = by_word["end"].last() - by_word["beginning"].first()
+    values["surprisal_corrected"] = values["surprisal"] + correction.where(is_spaced, 0)
+    return values.filter(COLUMNS).reindex(range(n_words))
 
 
 def missing_note(model: Model) -> str:

@@ -7,18 +7,39 @@ from statsmodels.regression.linear_model import OLS
 from wordfreq import zipf_frequency
 
 from heedful.core.intervals import interval, resampled_means
+from heedful.core.provenance import record, settings_of
 from heedful.core.reading.predictors import ATTENTION_COLUMNS
 from heedful.errors import InputError
+from heedful.layout import KEYS, once_each
 
 _SPILLOVER, _FOLDS = 2, 10
 _FEWEST_WORDS, _FEWEST_ITEMS = 100, 3
-_KEYS = ["text_id", "word_position"]
+_MOSTLY = 0.7
+
+
+def without_skips(times: pd.Series) -> pd.Series:
+    """Eye trackers give a skipped word a time of 0, or one negative code. Residual times may truly be either."""
+    are_residuals = times[times < 0].nunique() > 1
+    return times if are_residuals else times.where(times > 0)
 
 
 def _word_means(table: pd.DataFrame, times: pd.Series) -> pd.DataFrame:
     """One row a word in reading order; repeated rows, such as one for each reader, are averaged."""
-    time = times.groupby([table[key] for key in _KEYS]).mean()
-    return table.drop_duplicates(_KEYS).sort_values(_KEYS, ignore_index=True).assign(_time=time.to_numpy())
+    time = without_skips(times).groupby([table[key] for key in KEYS]).mean()
+    return once_each(table).reset_index(drop=True).assign(_time=time.to_numpy())
+
+
+def check_times(table: pd.DataFrame, times: pd.Series) -> None:
+    """Refuse times that no regression could use. It needs no predictors, so it can come before the work."""
+    words = _word_means(table[KEYS], times)
+    if words["_time"].nunique() == 1:
+        raise InputError("All reading times are the same, so there is nothing to explain.")
+    steps = words.groupby("text_id")["_time"].diff().dropna()
+    if len(steps) and (steps == 0).mean() > _MOSTLY:
+        raise InputError(
+            f"Column {times.name!r} has one time for a whole sentence, repeated on each of its words. A regression "
+            "on words needs each word's own time: name that column (--rt, or Columns on the page)."
+        )
 
 
 def baseline(words: pd.DataFrame, control_tokens: bool = True) -> pd.DataFrame:
@@ -41,10 +62,12 @@ def regress(
     """Add each predictor to the baseline. `times` and `items` have a value for each row; items default to texts.
 
     `gain` is held-out log-likelihood in nats over all words, and `effect` is in the unit of `times` per
-    standard deviation. Folds and both 95% intervals go by item.
+    standard deviation. Folds and both 95% intervals go by item. Skipped words are left out, and counted.
     """
+    check_times(table, times)
     words = _word_means(table.assign(_item=table["text_id"] if items is None else items), times)
     design = baseline(words, control_tokens).astype(float)
+    n_untimed = int(words["_time"].isna().sum())
     usable = design.notna().all(axis=1) & words["_time"].notna()
     words, design = words[usable], design[usable]
     item, names = pd.factorize(words["_item"])
@@ -54,8 +77,6 @@ def regress(
             f"first {_SPILLOVER}. There are {len(words)} in {len(names)}."
         )
     time = words["_time"].to_numpy()
-    if np.ptp(time) == 0:
-        raise InputError("All reading times are the same, so there is nothing to explain.")
     # A column that repeats others, such as token counts that are all 1, adds nothing and upsets the fit.
     design = design.loc[:, (design.nunique() > 1) | (design.columns == "intercept")].to_numpy()
     without = _held_out_log_likelihood(time, design, item % _FOLDS)
@@ -69,8 +90,12 @@ def regress(
     result = pd.DataFrame(
         rows, columns=["predictor", "gain", "gain_low", "gain_high", "effect", "effect_low", "effect_high"]
     )
-    result.attrs = table.attrs | {"words": len(time), "items": len(names), "control_tokens": control_tokens}
-    return result
+    settings = settings_of(table)
+    if times.name is not None:
+        settings["times"] = str(times.name)
+    return record(
+        result, settings, words=len(time), untimed_words=n_untimed, items=len(names), control_tokens=control_tokens
+    )
 
 
 def _held_out_log_likelihood(time: np.ndarray, design: np.ndarray, fold: np.ndarray) -> np.ndarray:
@@ -79,6 +104,12 @@ def _held_out_log_likelihood(time: np.ndarray, design: np.ndarray, fold: np.ndar
         fit = OLS(time[~held_out], design[~held_out]).fit()
         found[held_out] = stats.norm.logpdf(time[held_out], fit.predict(design[held_out]), np.sqrt(fit.scale))
     return found
+
+
+def skips_note(times: pd.Series) -> str:
+    if not (n_skips := times.count() - without_skips(times).count()):
+        return ""
+    return f"Times of 0 or less are taken for skipped words, and left out: {n_skips:,} of {times.count():,}."
 
 
 def shift_warning(table: pd.DataFrame, times: pd.Series) -> str:

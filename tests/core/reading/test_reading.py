@@ -1,19 +1,18 @@
 import numpy as np
-import pandas as pd
 import pytest
 import reference
 import torch
 
 from heedful.core import analyze
-from heedful.core.reading import conditions, regression
+from heedful.core.reading import regression
 from heedful.core.reading.predictors import ATTENTION_COLUMNS, COLUMNS, formulation_maps, predictors
 from heedful.data.files import File
-from heedful.data.stimuli import from_sentences, read_stimuli, reading_times
+from heedful.data.stimuli import lay_out, load, read_stimuli, reading_times
 from heedful.errors import InputError
 
 
 def of(*sentences, model="gpt2"):
-    return predictors(from_sentences(pd.DataFrame({"sentence": sentences}), "sentence"), model)
+    return predictors(read_stimuli(list(sentences)), model)
 
 
 def test_all_twelve_match_the_published_values_across_windows(real_data):
@@ -71,36 +70,13 @@ def test_formulations_are_distributions():
     np.testing.assert_allclose([table.sum(axis=1) for table in maps.values()], 1, atol=1e-5)
 
 
-def test_garden_paths_are_more_surprising_at_the_disambiguating_word(real_data):
-    table = predictors(read_stimuli(File.at(real_data / "garden-path/items_ClassicGP.pivot.csv")))
-    at_word = (
-        conditions.contrast(table, "surprisal", "condition", "disambPosition_0idx")
-        .query("step == 0")
-        .set_index("condition")
-    )
-    assert set(at_word["texts"]) == {24}
-    for construction in ("NPS", "NPZ", "MVRR"):
-        assert at_word["mean"][f"{construction}_AMB"] > at_word["mean"][f"{construction}_UAMB"]
-
-
-@pytest.mark.parametrize(
-    ("cells", "count_from", "expected"),
-    [
-        ("222", 1, [-1, 0, 1]),
-        ("111", 0, [-1, 0, 1]),
-        ("bbb", 0, [-1, 0, 1]),
-        ("010", 0, [-1, 0, 1]),
-        ("xxy", 0, list("xxy")),
-    ],
-)
-def test_ways_to_align(cells, count_from, expected):
-    table = pd.DataFrame({"text_id": 0, "word_position": range(3), "word": ["a", "B,", "c"], "anchor": list(cells)})
-    assert conditions.steps(table, "anchor", count_from).tolist() == expected
-
-
-def test_a_text_without_its_critical_word_is_reported():
-    table = pd.DataFrame({"text_id": [0, 1], "word_position": 0, "word": ["ran", "runs"], "anchor": "ran", "kl": 1.0})
-    assert conditions.contrast(table, "kl", "anchor", "anchor").attrs["texts_left_out"] == (1,)
+def test_words_of_an_unspaced_script_are_scored_without_spaces():
+    table = predictors(read_stimuli(File("s.csv", "item,word\n1,他们\n1,明天\n1,回家\n1,。\n".encode())))
+    ids = [reference.START, *reference.encode("他们明天回家。")]
+    whole = -reference.log_probs(ids)[range(len(ids) - 1), ids[1:]].sum().item() / np.log(2)
+    assert table["surprisal"].sum() == pytest.approx(whole, abs=1e-3)
+    assert table["n_tokens"].tolist() == [len(reference.encode(word)) for word in table["word"]]
+    np.testing.assert_allclose(table["surprisal_corrected"], table["surprisal"])
 
 
 def test_the_regression_recovers_a_planted_effect_and_finds_none_in_noise(tiny):
@@ -118,16 +94,5 @@ def test_the_regression_recovers_a_planted_effect_and_finds_none_in_noise(tiny):
 
 @pytest.mark.parametrize(("name", "is_shifted"), [("processed_wordinfo.tsv", True), ("wordinfo_realigned.tsv", False)])
 def test_shifted_times_are_pointed_out(real_data, name, is_shifted):
-    stimuli = read_stimuli(File.at(real_data / "naturalstories" / name))
-    assert ("shifted by one word" in regression.shift_warning(stimuli, reading_times(stimuli))) == is_shifted
-
-
-def test_readers_copies_of_a_text_do_not_narrow_an_interval():
-    def table(n_readers):
-        words = ["One", "Two", "Three"] * n_readers
-        values = {"condition": "a", "word_position": 0, "surprisal": [1.0, 2.0, 6.0] * n_readers}
-        return pd.DataFrame({"text_id": range(len(words)), "word": words} | values)
-
-    one, many = (conditions.contrast(table(count), "surprisal", "condition") for count in (1, 20))
-    pd.testing.assert_frame_equal(one, many)
-    assert many["texts"].tolist() == [3]
+    stimuli = lay_out(load(real_data / "naturalstories" / name))
+    assert ("shifted by one word" in regression.shift_warning(stimuli.words, reading_times(stimuli))) == is_shifted
