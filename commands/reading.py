@@ -50,9 +50,7 @@ def _understood(arguments: Namespace, rt: str | None = None, text_per_line: bool
     from heedful.data.stimuli import lay_out, load
 
     names = {role: getattr(arguments, role) for role in ("text_column", *_ROLES)} | {"rt": rt}
-    stimuli = lay_out(load(arguments.file, arguments.header), names, text_per_line, arguments.close_gaps)
-    note("\n".join(stimuli.summary()))
-    return stimuli
+    return lay_out(load(arguments.file, arguments.header), names, text_per_line, arguments.close_gaps)
 
 
 def predictors(arguments: Namespace) -> None:
@@ -60,6 +58,7 @@ def predictors(arguments: Namespace) -> None:
     stimuli = _understood(arguments, text_per_line=arguments.text_per_line)
     if path.exists() and path.samefile(arguments.file):
         raise InputError("The output would overwrite the stimuli. Choose another name.")
+    note("\n".join(stimuli.summary()))
     from heedful import reading_api
     from heedful.core.model.loading import load_model
     from heedful.core.reading.predictors import missing_note
@@ -74,5 +73,5 @@ def regress(arguments: Namespace) -> "pd.DataFrame":
     from heedful import reading_api
 
     stimuli = _understood(arguments, arguments.rt)
-    note("\n".join(reading_api.remarks_on_times(stimuli)))
+    note("\n".join([*stimuli.summary(), *reading_api.remarks_on_times(stimuli)]))
     return reading_api.regress_scored(reading_api.scored(stimuli, arguments.model), not arguments.no_token_control)

@@ -58,7 +58,7 @@ def item_codes(copies: Cells, item: list[str], wording: Codes) -> Codes:
 
 def find_conditions(copies: Cells, items: Codes, wording: Codes, named: list[str], taken: list[str]) -> list[str]:
     """The `named` columns, and any other factor that it takes to tell an item's versions apart."""
-    found = list(named)
+    found = []
     versions = combined(items, copies.key(name for name in named if name in copies.names))
     # Of two that do as well, the one that stays the same for long is likelier to be a list or a reader.
     for name in sorted(copies.names, key=lambda name: (len(copies.levels(name)), -changes(copies.codes(name)).sum())):
@@ -68,7 +68,7 @@ def find_conditions(copies: Cells, items: Codes, wording: Codes, named: list[str
         if is_factor and count(combined(items, column)) >= 2 * count(column) and not determines(versions, column):
             found.append(name)
             versions = combined(versions, column)
-    return found
+    return [*named, *(name for name in copies.names if name in found)]
 
 
 def find_reader(cells: Cells, text: Codes, position: np.ndarray, candidates: list[str]) -> list[str]:
