@@ -1,6 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
-BIN := $(abspath $(VENV))/bin
+# Relative, because make splits names at spaces, and the path to the checkout may hold one.
+BIN := $(VENV)/bin
 
 .PHONY: run test lint bench browser
 
@@ -14,8 +15,8 @@ test: lint browser
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	mkdir -p $(VENV)/typecheck && ln -sfn "$(CURDIR)" $(VENV)/typecheck/heedful
-	cd $(VENV)/typecheck && $(BIN)/mypy --config-file "$(CURDIR)/pyproject.toml" -p heedful
+	mkdir -p $(VENV)/typecheck && ln -sfn "$$PWD" $(VENV)/typecheck/heedful
+	cd $(VENV)/typecheck && ../bin/mypy --config-file heedful/pyproject.toml -p heedful
 
 bench: $(VENV)/.dev browser  ## ARGS names the parts to run
 	$(BIN)/python -m benchmarks $(ARGS)

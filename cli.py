@@ -3,7 +3,6 @@
 import argparse
 import atexit
 import gc
-import os
 import sys
 from collections.abc import Sequence
 
@@ -11,7 +10,7 @@ from heedful import server
 from heedful.commands import checks, identify, reading, scans, text
 from heedful.commands.arguments import Commands
 from heedful.errors import InputError
-from heedful.terminal import print_table, progress_bar, use_utf8
+from heedful.terminal import notes_may_go_unread, print_result, progress_bar, use_utf8
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -28,9 +27,9 @@ def _run(arguments: argparse.Namespace) -> None:
         return
     use_utf8()
     with progress_bar() as arguments.bar:
-        table = arguments.run(arguments)
-    if table is not None:
-        print_table(table, arguments.format)
+        result = arguments.run(arguments)
+    if result is not None:
+        print_result(result, getattr(arguments, "format", "table"))
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -38,10 +37,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     # Full collections would walk all of torch and transformers several times as they load, and again on exit.
     gc.set_threshold(*gc.get_threshold()[:2], 1000)
     atexit.register(gc.freeze)
+    with notes_may_go_unread():
+        return _exit_status(arguments)
+
+
+def _exit_status(arguments: argparse.Namespace) -> int:
     try:
         _run(arguments)
-    except BrokenPipeError:  # as after `| head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (InputError, OSError) as error:
         cause = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else error
         print(f"heedful: {cause}", file=sys.stderr)

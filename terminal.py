@@ -1,11 +1,12 @@
 """How commands speak: results on standard output, notes and progress on standard error."""
 
 import io
+import os
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from contextlib import contextmanager, redirect_stderr
+from typing import TYPE_CHECKING, Any, TextIO, cast
 
 from heedful.progress import listening
 
@@ -19,7 +20,51 @@ def use_utf8() -> None:
         sys.stdout.reconfigure(encoding="utf-8")
 
 
-def print_table(table: "pd.DataFrame", form: str) -> None:
+def _discard(stream: TextIO) -> None:
+    """Or Python would try to write what is buffered once more as it exits."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+class _Forgiving:
+    """A stream that drops what it cannot write."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+    def write(self, text: str) -> int:
+        try:
+            self._stream.write(text)
+            self._stream.flush()
+        except OSError:
+            _discard(self._stream)
+        return len(text)
+
+
+@contextmanager
+def notes_may_go_unread() -> Iterator[None]:
+    """The work goes on when standard error breaks, as after `2>&1 | head`."""
+    with redirect_stderr(cast(TextIO, _Forgiving(sys.stderr))):
+        yield
+
+
+def print_result(result: "pd.DataFrame | str", form: str) -> None:
+    """Once the work is done, a reader may leave early, as `head` does. Any other failure to write is one."""
+    try:
+        if isinstance(result, str):
+            print(result)
+        else:
+            _print_table(result, form)
+        sys.stdout.flush()
+    except OSError as error:
+        _discard(sys.stdout)
+        if not isinstance(error, BrokenPipeError):
+            raise
+
+
+def _print_table(table: "pd.DataFrame", form: str) -> None:
     from heedful.core.tabular import describe, to_text
 
     if form != "table":
@@ -52,5 +97,8 @@ def progress_bar() -> Iterator["tqdm"]:
 
 
 def note(message: str) -> None:
-    if message:
-        print("\r\033[K" * sys.stderr.isatty() + message, file=sys.stderr)  # over the progress bar, if one is up
+    if not message:
+        return
+    if sys.stderr.isatty():
+        sys.stderr.write("\r\033[K")  # over the progress bar, if one is up
+    print(message, file=sys.stderr)

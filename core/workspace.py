@@ -1,16 +1,21 @@
-"""A folder that one resumable job writes to: nobody else's files are touched, and its own appear whole."""
+"""A folder that one resumable job writes to, with `write_whole`. Nobody else's files are touched."""
 
-import os
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
 
 from filelock import FileLock, Timeout
 
 from heedful.errors import InputError
+from heedful.writing import WriteError, is_partial
 
-_LOCK, _PARTIAL = "_lock", "_partial"
+LOCK = "_lock"
+_RESUME = "What is finished is safe; mend that and run the same command again."
+
+
+def is_leftover(path: Path) -> bool:
+    """What a kill leaves of a file that was being written. Version 0.1 named it `_partial`."""
+    return is_partial(path) or path.name == "_partial"
 
 
 @contextmanager
@@ -18,28 +23,16 @@ def locked(folder: Path, job: str, record: str, written_before_it: Collection[st
     """A folder belongs to such a job if it holds the file `record`."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        names = {path.name for path in folder.iterdir()}
-        if record not in names and names - {_LOCK, _PARTIAL, *written_before_it}:
+        names = {path.name for path in folder.iterdir() if not is_leftover(path)}
+        if record not in names and names - {LOCK, *written_before_it}:
             raise InputError(f"{folder} holds other files. Choose a new or empty folder.")
-        with FileLock(folder / _LOCK, blocking=False):
+        with FileLock(folder / LOCK, blocking=False):
+            for path in filter(is_leftover, folder.iterdir()):
+                path.unlink()
             yield
     except Timeout as error:
         raise InputError(f"Another {job} is writing to {folder.name}. Wait for it, or stop it.") from error
+    except WriteError as error:
+        raise InputError(f"{error} {_RESUME}") from error
     except OSError as error:
-        raise InputError(
-            f"Cannot write to {folder}: {error.strerror or error}. "
-            "What is finished is safe; mend that and run the same command again."
-        ) from error
-
-
-def write_whole(path: Path, write: Callable[[BinaryIO], object]) -> None:
-    """Inside `locked`. After a kill or a full disk, the file is whole or as it was."""
-    partial = path.with_name(_PARTIAL)
-    try:
-        with partial.open("wb") as file:
-            write(file)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+        raise InputError(f"{WriteError(folder, error)} {_RESUME}") from error

@@ -4,6 +4,9 @@ All but the shards begin with `_`, which makes pandas and Arrow pass over them.
 """
 
 import json
+import os
+import re
+import shutil
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
@@ -12,11 +15,13 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from heedful.core.workspace import locked, write_whole
+from heedful.core.workspace import LOCK, is_leftover, locked
 from heedful.errors import InputError
+from heedful.writing import write_whole
 
 FORMAT_VERSION = 1
 _MANIFEST, _UTTERANCES = "_manifest.json", "_utterances.arrow"
+_SHARD = re.compile(r"shard-\d+\.parquet")
 _FIRST_SHARD, _LARGEST_SHARD = 96, 8192  # small for an early result, large to share more prefixes
 
 
@@ -31,8 +36,22 @@ def shard_bounds(n_utterances: int) -> list[tuple[int, int]]:
 
 
 class ScanFolder:
-    def __init__(self, path: str | Path) -> None:
+    """A scan's folder, at `path`. It also serves as a path itself, as in `pandas.read_parquet(folder)`."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        if not isinstance(path, str | os.PathLike):
+            raise InputError(f"Name a scan's folder by its path, not by a {type(path).__name__}. `scan` makes one.")
         self.path = Path(path).expanduser()
+
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+    def __repr__(self) -> str:
+        try:
+            done, total = self.progress()
+        except InputError:
+            return f"<ScanFolder {self.path}: no scan>"
+        return f"<ScanFolder {self.path}: {done:,} of {total:,} utterances scored by {self.manifest()['model']}>"
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, ScanFolder) and other.path == self.path
@@ -64,7 +83,11 @@ class ScanFolder:
         return self.path / f"shard-{index:05}.parquet"
 
     def shards(self) -> list[Path]:
-        return sorted(self.path.glob("shard-*.parquet"))
+        return sorted(path for path in self.path.glob("shard-*") if _SHARD.fullmatch(path.name))
+
+    def stamp(self) -> tuple[int, ...]:
+        """Changes when a shard is added or replaced."""
+        return tuple(shard.stat().st_mtime_ns for shard in self.shards())
 
     def pending(self) -> dict[int, tuple[int, int]]:
         """The shards still to do, each with its range of utterances."""
@@ -81,9 +104,24 @@ class ScanFolder:
     def locked(self) -> AbstractContextManager[None]:
         return locked(self.path, "scan", _MANIFEST, [_UTTERANCES])
 
+    def holds_only_a_scan(self) -> bool:
+        """Whether it has files, and a scan wrote every one."""
+        paths = list(self.path.iterdir())
+        return bool(paths) and all(
+            path.name in (_MANIFEST, _UTTERANCES, LOCK) or _SHARD.fullmatch(path.name) or is_leftover(path)
+            for path in paths
+        )
+
+    def delete(self) -> None:
+        """Refused while a scan writes to it. In this order, a kill leaves a folder that can be scanned into."""
+        with self.locked():
+            for path in (*reversed(self.shards()), self.path / _MANIFEST, self.path / _UTTERANCES):
+                path.unlink(missing_ok=True)
+        shutil.rmtree(self.path)
+
     def create(self, manifest: dict[str, Any], utterances: pd.DataFrame) -> None:
         write_whole(self.path / _UTTERANCES, utterances.to_feather)
-        write_whole(self.path / _MANIFEST, lambda file: file.write(json.dumps(manifest, indent=1).encode()))
+        write_whole(self.path / _MANIFEST, json.dumps(manifest, indent=1).encode())
 
     def write_shard(self, index: int, table: pa.Table) -> None:
         write_whole(self.shard_path(index), lambda file: pq.write_table(table, file, compression="zstd"))
