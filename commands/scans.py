@@ -21,7 +21,7 @@ def declare(commands: Commands) -> None:
 
     add = commands.add(rank, "rank the words of a scan", format_argument)
     add("folder")
-    add("--by", choices=["adjusted", "raw"], default="adjusted", help="corrected for position, or not")
+    add("--by", choices=["adjusted", "raw"], help="the KL z-score at each position (the default), or raw KL")
     add("--min-count", type=at_least(1), metavar="N", help="default: 2 to 100, by the size of the scan")
     add("--top", type=at_least(1), metavar="N", help="default: 25 in a table, all in CSV and JSON")
     add("--lowest", action="store_true", help="start from the bottom")
@@ -57,21 +57,23 @@ def rank(arguments: Namespace) -> "pd.DataFrame":
     rankings = Rankings(arguments.folder)
     if rankings.n_utterances < rankings.manifest["utterances"]:
         note(f"The scan is unfinished: {rankings.n_utterances:,} of {rankings.manifest['utterances']:,} utterances.")
-    top = arguments.top or (25 if arguments.format == "table" else None)
     if arguments.claims:
+        for option in ("by", "min_count", "top", "lowest", "group"):
+            if getattr(arguments, option):
+                note(f"--{option.replace('_', '-')} has no effect with --claims.")
         return rankings.claims()
+    by, top = arguments.by or "adjusted", arguments.top or (25 if arguments.format == "table" else None)
     if arguments.group:
-        groups = rankings.groups(arguments.group, None).sort_values(arguments.by, ascending=arguments.lowest)
-        return groups[groups["count"] >= (arguments.min_count or 1)].iloc[:top]
-    return rankings.words(arguments.min_count, arguments.by, top, arguments.lowest)
+        return rankings.ranked_groups(arguments.group, arguments.min_count or 1, by, top, arguments.lowest)
+    return rankings.words(arguments.min_count, by, top, arguments.lowest)
 
 
-def finetune(arguments: Namespace) -> None:
+def finetune(arguments: Namespace) -> str:
     texts = sample_texts(arguments)
     from heedful.core.finetune import finetune
 
     record = finetune(texts, arguments.output, arguments.model, arguments.epochs, note)
-    print(
+    return (
         f"Perplexity on {record['held_out_utterances']:,} held-out utterances: "
         f"{record['perplexity_before']:.1f} before, "
         f"{record['perplexity_after']:.1f} after. Use it with --model {Path(arguments.output).resolve()}"

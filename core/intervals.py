@@ -3,6 +3,9 @@
 import numpy as np
 
 REPLICATES = 1000
+# The fewest independent units that get an interval. For normal values, the "95%" interval holds the true mean
+# 50% of the time with 2 units, 84% with 5 and 90% with 10.
+FEWEST_UNITS = 10
 
 
 def resampling_weights(n_groups: int) -> np.ndarray:
@@ -25,9 +28,9 @@ def interval(replicates: np.ndarray) -> np.ndarray:
 
 
 def mean_with_interval(values: np.ndarray) -> tuple[float, float, float]:
-    """For one value from each independent unit."""
+    """For one value from each independent unit. With too few, the bounds are nan."""
     values = values[~np.isnan(values)]
-    if len(values) < 2:
-        return (float(values[0]) if len(values) else np.nan), np.nan, np.nan
+    if len(values) < FEWEST_UNITS:
+        return (float(values.mean()) if len(values) else np.nan), np.nan, np.nan
     low, high = interval(resampled_means(values, np.ones_like(values)))
     return float(values.mean()), float(low), float(high)

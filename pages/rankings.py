@@ -19,12 +19,10 @@ elif tab == "groups":
 elif tab == "claims":
     groups.draw_claims(rankings)
 else:
-    table = rankings.by_position()
-    table = table.assign(low=table["raw"] - table["deviation"], high=table["raw"] + table["deviation"])
     axes = "Position in the utterance", SCORE_NAMES["raw"]
     show(
-        plots.curves(table, "position", "raw", None, "Raw KL against position", *axes),
+        plots.curves(rankings.by_position(), "position", "raw", None, "Raw KL against position", *axes),
         "position",
         "The mean, with a band of one standard deviation; the last point pools all later positions. The "
-        "correction removes this trend.",
+        "KL z-score removes this trend.",
     )

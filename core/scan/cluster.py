@@ -24,8 +24,11 @@ def score_on_ray(
         raise InputError('--ray needs the optional extra: pip install ".[ray]" in the Heedful folder.') from error
     try:
         ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
-    except (ConnectionError, ValueError, RuntimeError) as error:
+    except ConnectionError as error:
         raise InputError(f"No Ray cluster answers at {address}. Start one with `ray start --head`.") from error
+    except (ValueError, RuntimeError, ImportError) as error:  # such as ray:// without ray[client], or other versions
+        cause = " ".join(str(error).split())
+        raise InputError(f"Ray cannot use {address}; a head node's address is like HOST:6379. {cause}") from error
     try:
         task = ray.remote(num_cpus=1, memory=_MEMORY_PER_SHARD, max_retries=5)(score_shard)
         waiting, running = list(shards), dict[int, ray.ObjectRef]()

@@ -17,6 +17,7 @@ from heedful.core.scan.shard import score_shard
 from heedful.errors import InputError
 from heedful.limits import MAX_TEXT_CHARACTERS
 from heedful.progress import track
+from heedful.validation import check_count
 
 
 def scan(
@@ -33,7 +34,10 @@ def scan(
 
     `corpus` and `min_tokens` describe the table, for the record. `shards` stops after the first few.
     """
-    model, folder = load_model(model), ScanFolder(path)
+    if not isinstance(utterances, pd.DataFrame) or not {"utterance_id", "text"} <= set(utterances.columns):
+        raise InputError("This takes a DataFrame with `utterance_id` and `text`. For any other, use `heedful.scan`.")
+    check_count("limit", limit)
+    folder, model = ScanFolder(path), load_model(model)
     utterances = utterances.drop(columns=["raw_text", "conversation_id", "turn"], errors="ignore")
     digest = hashlib.sha256()
     for start in range(0, len(utterances), 10_000):

@@ -5,9 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from heedful.core.intervals import interval, resampled_means
-
-_FEWEST_PARTS = 2  # one utterance says nothing about spread
+from heedful.core.intervals import FEWEST_UNITS, interval, resampled_means
 
 
 class Totals:
@@ -26,18 +24,26 @@ class Totals:
         return table
 
     def difference(self, score: str, key: str, others: Sequence[str]) -> dict[str, float]:
-        """One key's mean less the highest mean among others; nan if either side is absent."""
+        """One key's mean less the highest mean among others; nan if either side is absent.
+
+        There is no interval if any of them has too few utterances, or if the two sides are the same words.
+        """
         own, rivals = self.keys == key, self.keys.isin(others)
         if not (own.any() and rivals.any()):
             return dict.fromkeys(("effect", "low", "high"), np.nan)
         means, replicates = self._mean(score), self._replicates(score)
+        effect = means[own][0] - means[rivals].max()
+        has_too_few = np.isnan(replicates[own | rivals]).all(1).any()
+        is_itself = np.allclose(self.sums[score][rivals], self.sums[score][own], rtol=1e-9, atol=1e-12)
+        if has_too_few or is_itself:
+            return {"effect": effect, "low": np.nan, "high": np.nan}
         low, high = interval(replicates[own][0] - np.fmax.reduce(replicates[rivals]))
-        return {"effect": means[own][0] - means[rivals].max(), "low": low, "high": high}
+        return {"effect": effect, "low": low, "high": high}
 
     def _mean(self, score: str) -> np.ndarray:
         return self.sums[score].sum(1) / self.counts.sum(1)
 
     def _replicates(self, score: str) -> np.ndarray:
         replicates = resampled_means(self.sums[score], self.counts)
-        replicates[(self.counts > 0).sum(1) < _FEWEST_PARTS] = np.nan
+        replicates[(self.counts > 0).sum(1) < FEWEST_UNITS] = np.nan
         return replicates

@@ -5,7 +5,8 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from heedful.core.scan.rankings import SCORE_NAMES, WORD_GROUPINGS, Rankings
+from heedful.core.intervals import FEWEST_UNITS
+from heedful.core.scan.rankings import NO_VERDICT, SCORE_NAMES, WORD_GROUPINGS, Rankings
 from heedful.core.scan.tags import ACCURACY
 from heedful.pages.views.words import HOW_TO_READ, counted_means
 from heedful.pages.widgets import controls, view
@@ -17,6 +18,7 @@ _COMPARED = (
     "punctuation less the higher of “is”/“was” and all other words",
     "“is” and “was” less all other words, punctuation aside",
 )
+_NO_INTERVAL = f"no interval: that takes two different groups of {FEWEST_UNITS} utterances or more"
 _COLOURS = {"supported": "blue", "contradicted": "orange", "undecided": "gray"}
 
 
@@ -26,7 +28,9 @@ def draw(rankings: Rankings, bar: Any) -> None:
     if not (names := rankings.group_names(column)):
         st.info(f"The scanned utterances have no {literal(column)}.")
         return
-    caption = HOW_TO_READ + f" These are the {_MOST_SHOWN} largest of {len(names):,}." * (len(names) > _MOST_SHOWN)
+    caption = HOW_TO_READ
+    if len(names) > _MOST_SHOWN:
+        caption += f" These are the {_MOST_SHOWN} largest of {len(names):,}."
     if column in WORD_GROUPINGS and "gold_tags" in rankings.utterances:
         caption += " Tags are the corpus's own."
     elif column in WORD_GROUPINGS:
@@ -40,18 +44,22 @@ def draw(rankings: Rankings, bar: Any) -> None:
             heading("Contrast two groups")
             with controls.row():
                 first = view.choice("First", "first", names[:_MOST_OFFERED])
-                second = view.choice("Second", "second", names[:_MOST_OFFERED], names[1])
+                second = view.choice("Second", "second", [name for name in names[:_MOST_OFFERED] if name != first])
             _draw_effects(rankings.contrast(column, first, second), f"{first} less {second}", "contrast")
 
 
 def draw_claims(rankings: Rankings) -> None:
     claims = rankings.claims().groupby("claim", sort=False)
     for index, (column, (claim, rows)) in enumerate(zip(st.columns(2, border=True), claims, strict=True)):
-        verdicts = zip(rows["verdict"], ("with the position correction", "without it"), strict=True)
-        badges = [f":{_COLOURS[verdict]}-badge[**{verdict.capitalize()}** {when}]" for verdict, when in verdicts]
+        verdicts = zip(rows["verdict"], ("by KL z-score", "by raw KL"), strict=True)
+        badges = [
+            f":{_COLOURS[verdict]}-badge[**{verdict.capitalize()}** {score}]"
+            for verdict, score in verdicts
+            if verdict != NO_VERDICT
+        ]
         with column:
             heading(str(claim))
-            st.markdown(" ".join(badges))
+            st.markdown(" ".join(badges) or ":gray-badge[**No verdict** from so few utterances]")
             _draw_effects(rows, _COMPARED[index], f"claim-{index}")
     chart = counted_means(rankings.claim_groups(), "group", "The groups that the claims compare, with word counts")
     source = "Agarwal and Mahajan drew both claims from three utterances. The verdicts are computed from this scan."
@@ -60,7 +68,7 @@ def draw_claims(rankings: Rankings) -> None:
 
 def _draw_effects(table: pd.DataFrame, title: str, key: str) -> None:
     for score, effect, low, high in table[["score", "effect", "low", "high"]].itertuples(index=False):
-        reach = "too few utterances for an interval" if pd.isna(low) else f"95% interval {low:+.3f} to {high:+.3f}"
+        reach = _NO_INTERVAL if pd.isna(low) else f"95% interval {low:+.3f} to {high:+.3f}"
         finding = "not in this scan" if pd.isna(effect) else f"**{effect:+.3f}**, {reach}"
         st.markdown(f"{SCORE_NAMES[score]}: {finding}")
     note(f"The mean of {title}. An interval that holds zero leaves the direction open.")

@@ -1,26 +1,23 @@
 """The scan behind Rankings: the operator's, or one that the dashboard makes of the visitor's corpus."""
 
-import hashlib
-import shutil
-import tempfile
 import threading
-from pathlib import Path
 
 import streamlit as st
 
 from heedful import settings
+from heedful.core.model.catalog import DEFAULT_MODEL, offered, public_name
 from heedful.core.model.memo import Memo
+from heedful.core.scan import store
 from heedful.core.scan.background import BackgroundScan
 from heedful.core.scan.folder import ScanFolder
 from heedful.core.scan.rankings import Rankings
 from heedful.core.scan.run import scan
 from heedful.errors import InputError
-from heedful.pages.widgets import resources
+from heedful.pages.widgets import browser, resources, view
 from heedful.pages.widgets.text import literal, note
 from heedful.pages.widgets.working import remember
 
-_SAMPLE_SHARDS = 2  # 288 utterances
-_SAMPLES_KEPT = 12
+_LONG_UTTERANCE = 30  # tokens; a corpus of these gets a smaller first sample
 _locks, _opened, _background = Memo(64), Memo(2), BackgroundScan()
 
 
@@ -28,75 +25,100 @@ def _is_operators() -> bool:
     return bool(settings.scan_folder()) and not resources.upload()
 
 
+def _private_scans() -> dict[str, store.PrivateScan]:
+    """Those of the present upload. Forgetting them, here or when the visitor leaves, deletes them."""
+    upload = resources.upload()
+    return remember("private scans", upload.fingerprint if upload else None, dict)
+
+
 def _folder() -> ScanFolder:
+    key = [resources.corpus().fingerprint, resources.model().settings, resources.min_tokens()]
+    if not resources.upload():
+        return store.cached_scan(key)
+    private = _private_scans()
+    if repr(key) not in private:
+        private[repr(key)] = store.PrivateScan(before_deleting=_background.stop)
+    return private[repr(key)].folder
+
+
+def _sampled() -> ScanFolder:
     if _is_operators():
         return ScanFolder(str(settings.scan_folder()))
-    model, corpus, utterances = resources.model(), resources.corpus(), resources.require_utterances()
-    name = hashlib.sha256(repr([corpus.fingerprint, model.settings, resources.min_tokens()]).encode()).hexdigest()[:16]
-    home = settings.cache_folder() / "scans"
-    if resources.upload():  # deleted when the visitor's state is
-        home = Path(remember("private folder", corpus.fingerprint, tempfile.TemporaryDirectory).name)
-    try:
-        home.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=home).close()
-    except OSError as error:
-        raise InputError(
-            "Scans cannot be saved. Start the server with HEEDFUL_CACHE set to a writable folder."
-        ) from error
-    folder = ScanFolder(home / name)
-    shards = _SAMPLE_SHARDS if utterances["n_tokens"].mean() < 30 else 1
+    utterances, folder = resources.require_utterances(), _folder()
+    shards = store.SAMPLE_SHARDS if utterances["n_tokens"].mean() < _LONG_UTTERANCE else 1
     with _locks.get(folder.path, threading.Lock):  # visitors who arrive together share one run
         if not folder.exists or (len(folder.shards()) < shards and folder.pending()):
-            _forget_old_samples(home)
-            scan(utterances, folder.path, model, corpus=corpus.name, min_tokens=resources.min_tokens(), shards=shards)
+            store.delete_abandoned_uploads()
+            name, min_tokens = resources.corpus().name, resources.min_tokens()
+            scan(utterances, folder.path, resources.model(), corpus=name, min_tokens=min_tokens, shards=shards)
+            store.trim_cache(keep=folder)
     return folder
 
 
-def _forget_old_samples(home: Path) -> None:
-    """A sample takes seconds to make again. Anything longer is kept."""
-    samples = [folder for folder in map(ScanFolder, home.iterdir()) if len(folder.shards()) <= _SAMPLE_SHARDS]
-    for folder in sorted(samples, key=lambda folder: folder.path.stat().st_mtime)[:-_SAMPLES_KEPT]:
-        if not _background.is_running(folder):
-            shutil.rmtree(folder.path, ignore_errors=True)
-
-
 def rankings() -> Rankings:
-    folder = _folder()
-    key = folder.path, len(folder.shards())
+    _private_scans()  # forgets those of an upload that was removed
+    folder = _sampled()
+    key = folder.path, folder.stamp()
     if resources.upload():
-        return remember("rankings", key, lambda: Rankings(folder.path))
-    return _opened.get(key, lambda: Rankings(folder.path))
+        return remember("rankings", key, lambda: Rankings(folder))
+    return _opened.get(key, lambda: Rankings(folder))
+
+
+def model_on_offer(shown: Rankings) -> str | None:
+    """The menu's label for the model that made the scan, if the menu has it."""
+    if not _is_operators():
+        return view.get("model", DEFAULT_MODEL)
+    labels = (label for label, source in offered().items() if public_name(source) == shown.manifest["model"])
+    return next(labels, None)
 
 
 def status(shown: Rankings) -> None:
     """What has been scanned, and the way to scan the rest."""
-    folder, manifest = _folder(), shown.manifest
+    folder, manifest = shown.folder, shown.manifest
     total, is_running = manifest["utterances"], _background.is_running(folder)
     part = f"All {total:,}" if shown.n_utterances == total else f"A random {shown.n_utterances:,} of {total:,}"
-    skipped = f" {len(manifest['skipped']):,} more were too long for the model." if manifest["skipped"] else ""
-    fixed = " The scan was named at start-up, so the menus above do not change it." if _is_operators() else ""
+    sentences = [f"{part} utterances of {manifest['corpus'] or 'the corpus'}, scored by {manifest['model']}."]
+    if manifest["skipped"]:
+        sentences.append(f"{len(manifest['skipped']):,} more were too long for the model.")
+    sentences.append(_whereabouts(folder))
+    own = _background.started_by(browser.identity())
+    if own and own != folder:
+        sentences.append("A scan that you started, of another corpus or model, is still running.")
     with st.container(horizontal=True, vertical_alignment="center"):
-        note(
-            f"{part} utterances of {manifest['corpus'] or 'the corpus'}, scored by {manifest['model']}.{skipped}{fixed}"
-        )
-        if (own := st.session_state.get("own scan")) and _background.is_running(own):
+        note(" ".join(sentences))
+        if own:
             st.button("Stop scanning", on_click=_background.stop, args=[own])
-        elif (
-            not is_running
-            and folder.pending()
-            and not _is_operators()
-            and st.button("Scan the whole corpus", type="primary")
-        ):
-            try:
-                _background.start(folder, resources.model().source)
-                st.session_state["own scan"] = folder
-                st.rerun()
-            except InputError as error:
-                st.warning(literal(error))
+            browser.keep_identity()
+        elif not is_running and folder.pending() and not _is_operators():
+            _offer_whole_scan(folder)
     if is_running:
         _follow(folder, shown.n_utterances)
     elif failure := _background.failure(folder):
         st.error(literal(failure))
+
+
+def _whereabouts(folder: ScanFolder) -> str:
+    """Enough for the operator to find the folder, and nothing of the server's paths."""
+    if resources.upload():
+        return "The scan is in a temporary folder, which goes when you leave."
+    if _is_operators():
+        return f"The folder {folder.path.resolve().name} was named at start-up, so the menus above do not change it."
+    return f"Saved in scans/{folder.path.name}, in Heedful's cache folder."
+
+
+def _offer_whole_scan(folder: ScanFolder) -> None:
+    if not st.button("Scan the whole corpus", type="primary"):
+        return
+    source, starter = resources.model().source, browser.identity()
+    try:
+        if resources.upload():  # nobody else could ever see the result
+            _background.start(folder, source, starter, is_wanted=browser.presence())
+        else:
+            _background.start(folder, source, starter)
+    except InputError as error:
+        st.warning(literal(error))
+    else:
+        st.rerun()
 
 
 @st.fragment(run_every=3)

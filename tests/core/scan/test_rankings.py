@@ -1,10 +1,12 @@
 import json
+import shutil
 
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import bootstrap
 
+from heedful.core import analyze
 from heedful.core.model.tokens import count_tokens, tokenize
 from heedful.core.scan.rankings import Rankings
 from heedful.core.scan.run import scan
@@ -33,6 +35,7 @@ def words(folder):
     tokens = tokens.assign(
         z=(tokens["kl"] - at.transform("mean")) / at.transform("std"), word=tokens["word"].str.lower()
     )
+    tokens = tokens.query("word_position > 0")
     return tokens.groupby(["utterance_id", "word_position", "word", "pos"], as_index=False)[["kl", "z"]].mean()
 
 
@@ -96,3 +99,47 @@ def test_the_tagger_is_as_accurate_as_stated_and_gold_tags_win(real_data, gpt2):
             index = next(index for index, (_, end) in enumerate(words.spans) if end > start)
             right.append((guessed[index] == tag, given[index] == tag))
     assert np.mean(right, 0) == pytest.approx([ACCURACY, 1], abs=0.005)
+
+
+def test_a_listed_raw_score_is_the_words_own_and_a_first_word_is_never_listed(tiny, tmp_path):
+    texts = ["I'll go now, and I'll stay there.", "I'll be back.", "So I'll wait, and I'll read."]
+    rankings = Rankings(scan(pd.DataFrame({"utterance_id": list("abc"), "text": texts}), tmp_path, tiny))
+    for by in ("adjusted", "raw"):
+        found = rankings.occurrences("I'll", by=by)
+        assert sorted(found["utterance_id"]) == ["a", "c"] and found[by].is_monotonic_decreasing
+        for row in found.itertuples():
+            word = analyze(row.text, tiny).scores(unit="word").iloc[row.word_position]
+            assert (word["token"], word["score"]) == ("I'll", pytest.approx(row.raw, abs=1e-4))
+    assert rankings.words(1).set_index("word")["count"]["i'll"] == 3
+
+
+@pytest.mark.parametrize("name", ["run[1]", "run*", "run?", "word=x"])
+def test_a_folders_name_is_only_a_name(rankings, folder, tiny, tmp_path, name):
+    scan(pd.DataFrame({"utterance_id": ["a"], "text": ["Other words altogether"]}), tmp_path / "run1", tiny)
+    pd.testing.assert_frame_equal(Rankings(shutil.copytree(folder, tmp_path / name)).words(), rankings.words())
+
+
+def test_too_few_utterances_or_a_group_against_itself_get_no_interval(tiny, sample, tmp_path):
+    table = sample.utterances()[["utterance_id", "text"]][:19]
+    table = table.assign(size=["nine"] * 9 + ["ten"] * 10, genre=["a, b"] * 10 + ["c"] * 9)
+    rankings = Rankings(scan(table, tmp_path / "all", tiny))
+    assert rankings.groups("size").set_index("group")["raw_low"].notna().to_dict() == {"nine": False, "ten": True}
+    for groups in (("size", "ten", "nine"), ("size", "nine", "ten"), ("genre", "a", "b")):
+        contrast = rankings.contrast(*groups)
+        assert contrast["effect"].notna().all() and contrast[["low", "high"]].isna().all(axis=None)
+    with pytest.raises(InputError, match="two different"):
+        rankings.contrast("size", "ten", "ten")
+    assert set(Rankings(scan(table[:9], tmp_path / "few", tiny)).claims()["verdict"]) == {"too few utterances"}
+
+
+def test_a_claim_gets_no_verdict_if_one_of_its_rivals_is_rare(tiny, tmp_path):
+    texts = [f"We saw {number} birds." for number in range(12)] + ["It is late."]
+    table = pd.DataFrame({"utterance_id": range(13), "text": texts})
+    assert Rankings(scan(table, tmp_path, tiny)).claims()["low"].isna().all()
+
+
+def test_ranked_groups_follow_and_record_their_options(rankings, words):
+    means = words.groupby("pos")["kl"].agg(["mean", "size"]).query("size >= 100")["mean"]
+    found = rankings.ranked_groups("part of speech", min_count=100, by="raw", top=3, lowest=True)
+    assert found["group"].tolist() == means.nsmallest(3).index.tolist()
+    assert {"grouped_by": "part of speech", "min_count": 100, "ranked_by": "raw"}.items() <= found.attrs.items()

@@ -4,6 +4,7 @@ import subprocess
 import sys
 import threading
 import time
+import types
 
 import duckdb
 import numpy as np
@@ -11,6 +12,7 @@ import pandas as pd
 import pytest
 import reference
 
+from heedful.core.scan import background as background_module
 from heedful.core.scan.background import BackgroundScan
 from heedful.core.scan.folder import ScanFolder
 from heedful.core.scan.run import scan
@@ -60,6 +62,7 @@ def test_a_killed_scan_resumes_with_no_row_lost_or_doubled(utterances, whole, ti
     assert folder.pending()
     (folder.path / "_partial").write_bytes(b"half a shard")
     assert heedful(*arguments)[0] == 0
+    assert not (folder.path / "_partial").exists()
     pd.testing.assert_frame_equal(pd.read_parquet(folder.path), whole)
 
 
@@ -106,6 +109,43 @@ def test_a_background_scan_finishes_a_sample(utterances, whole, tiny, tmp_path):
     wait_for(lambda: not background.is_running())
     assert background.failure(folder) == ""
     pd.testing.assert_frame_equal(pd.read_parquet(tmp_path), whole)
+
+
+def test_a_scan_that_nobody_waits_for_gives_way_and_ends(utterances, tiny, tmp_path, monkeypatch):
+    orphan, other = (scan(utterances, tmp_path / name, tiny, shards=1) for name in "ab")
+    background, is_there = BackgroundScan(), threading.Event()
+    background.start(orphan, tiny, "Ann", is_wanted=lambda: False)
+    assert (background.started_by("Ann"), background.started_by("Bo")) == (orphan, None)
+    monkeypatch.setattr(background_module, "_GRACE", 0)
+    monkeypatch.setattr(background_module, "_CHECK_EVERY", 0.01)
+    is_there.set()
+    background.start(other, tiny, "Bo", is_wanted=is_there.is_set)
+    time.sleep(0.1)
+    assert background.is_running(other)
+    is_there.clear()
+    wait_for(lambda: not background.is_running())
+    assert orphan.pending() and other.pending() and background.failure(other) == ""
+
+
+def test_the_worker_loads_scipy_before_a_thread_waits_on_its_input():
+    """Windows hangs otherwise. The scan's own module is stubbed, since it might load SciPy only by chance."""
+    program = """
+import sys, threading, types
+sys.modules["heedful.core.scan.run"] = types.SimpleNamespace(resume=lambda *_: None)
+from heedful.core.scan import background
+threading.Thread.start = lambda _: print("scipy.linalg" in sys.modules)
+background._work("folder", "model")
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).split() == ["True"]
+
+
+def test_an_address_that_ray_cannot_use_is_explained(utterances, tiny, tmp_path, monkeypatch):
+    def init(*_, **__):
+        raise ValueError("Ray Client requires pip package `ray[client]`.")
+
+    monkeypatch.setitem(sys.modules, "ray", types.SimpleNamespace(init=init))
+    with pytest.raises(InputError, match=r"requires pip package `ray\[client\]`"):
+        scan(utterances, tmp_path, tiny, limit=5, ray="ray://localhost:1")
 
 
 def test_ray_with_a_worker_killed_gives_the_local_result(utterances, whole, tiny, tmp_path, monkeypatch):

@@ -1,0 +1,121 @@
+import html
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from apptest import control, healthy, words
+
+from heedful.core import analyze
+from heedful.core.scan.run import scan
+from heedful.pages.widgets import figure
+
+
+@pytest.fixture(scope="module")
+def folder(sample, tiny, tmp_path_factory):
+    return scan(sample.utterances(), tmp_path_factory.mktemp("scans") / "my-scan", tiny, limit=90, corpus="Sample").path
+
+
+@pytest.fixture
+def shown(folder, monkeypatch):
+    """The operator's scan is served. By key, each chart with its CSV, and the CSV of each button."""
+    monkeypatch.setenv("HEEDFUL_SCAN", str(folder))
+    charts, files = {}, {}
+
+    def read(key, text):
+        files[key] = pd.read_csv(io.StringIO(text), keep_default_na=False, na_values=[""])
+
+    def export_menu(chart, key):
+        charts[key] = chart.plotly()
+        read(key, figure.export.render(chart, "csv").decode("utf-8-sig"))
+
+    def download(form, content, _title, key, *_, **__):
+        if form == "csv":
+            read(key, content())
+
+    monkeypatch.setattr(figure, "_export_menu", export_menu)
+    monkeypatch.setattr(figure, "_download", download)
+    return charts, files
+
+
+def assert_recorded(table, *settings):
+    assert set(table["model"]) == {"tiny"}
+    assert {"corpus=Sample", "utterances=90", "bos=False", *settings} <= set(table["settings"][0].split("; "))
+
+
+def assert_plotted(chart, table, column):
+    labels = [f"{name} ({count:,})" for name, count in zip(table[column], table["count"], strict=True)]
+    assert [html.unescape(label) for label in chart.layout.yaxis.labelalias.values()] == labels
+    for trace, score in zip(chart.data, ("adjusted", "raw"), strict=True):
+        np.testing.assert_allclose(trace.x, table[score], atol=1e-6)
+        np.testing.assert_allclose(trace.x + trace.error_x.array, table[f"{score}_high"], atol=1e-6)
+
+
+def assert_written(app, table):
+    text = " ".join(block.value for block in app.markdown)
+    for row in table.itertuples():
+        assert f"**{row.effect:+.3f}**, 95% interval {row.low:+.3f} to {row.high:+.3f}" in text
+
+
+def test_the_words_files_hold_what_is_shown_and_each_control_acts(visit, shown):
+    (charts, files), seen = shown, set()
+    for by, count in (("adjusted", 3), ("raw", 3), ("raw", 8)):
+        app = visit("rankings", by=by, count=str(count))
+        for key in ("highest", "lowest"):
+            assert_plotted(charts[key], files[key], "word")
+        for key in ("highest", "lowest", "all-words"):
+            assert_recorded(files[key], f"ranked_by={by}", f"min_count={count}")
+        everything = files["all-words"]
+        assert everything[by].is_monotonic_decreasing and everything["count"].min() >= count
+        assert everything["word"].tolist()[:15] == files["highest"]["word"].tolist()
+        assert everything["word"].tolist()[::-1][:15] == files["lowest"]["word"].tolist()
+        assert app.dataframe[0].value[by].is_monotonic_decreasing
+        seen.add(tuple(everything["word"]))
+    assert len(seen) == 3
+    assert visit("rankings", word="you").dataframe[0].value["text"].str.contains("you", case=False).all()
+
+
+def test_the_groups_files_hold_what_is_shown_and_each_control_acts(visit, shown):
+    charts, files = shown
+    for column, first, second in (
+        ("word class", "content word", "punctuation"),
+        ("part of speech", "NOUN", "VERB"),
+        ("part of speech", "DET", "VERB"),
+    ):
+        app = visit("rankings", view="groups", group=column, first=first, second=second)
+        assert_plotted(charts["groups"], files["groups"], "group")
+        assert_recorded(files["groups"], f"grouped_by={column}")
+        assert_recorded(files["contrast"], f"grouped_by={column}", f"first={first}", f"second={second}")
+        assert_written(app, files["contrast"])
+        means = files["groups"].set_index("group")[["adjusted", "raw"]]
+        np.testing.assert_allclose(files["contrast"]["effect"], means.loc[first] - means.loc[second], atol=1e-6)
+        assert first not in control(app, "second").options
+
+
+def test_the_position_and_claims_files_hold_what_is_shown(visit, shown):
+    charts, files = shown
+    visit("rankings", view="position")
+    np.testing.assert_allclose(charts["position"].data[-1].y, files["position"]["raw"], atol=1e-6)
+    app = visit("rankings", view="claims")
+    assert_plotted(charts["claims"], files["claims"], "group")
+    for key in ("claim-0", "claim-1"):
+        assert_written(app, files[key])
+    for table in files.values():
+        assert_recorded(table)
+
+
+def test_a_listed_word_opens_under_the_scans_settings(visit, shown, tiny):
+    app = visit("explore", bos="1", method="surprisal")
+    app.query_params.update({"model": "distilgpt2", "bos": "1", "word": "the"})
+    row = healthy(app.switch_page("pages/rankings.py").run()).dataframe[0].value.iloc[1]
+    healthy(next(box for box in app.selectbox if box.label == "Open one in Explore").set_value(1).run())
+    link = app.session_state["view"].in_url
+    assert (link["model"], link["unit"], link.get("bos", "0"), link.get("method")) == ("tiny", "word", "0", None)
+    word = analyze(control(app, "text").value, tiny).scores(unit="word").iloc[int(link["mark"])]
+    assert (word["token"].lower(), word["score"]) == ("the", pytest.approx(row["raw"], abs=1e-4))
+
+
+def test_the_page_names_the_folder_but_not_its_path(visit, shown, folder, monkeypatch):
+    monkeypatch.delenv("HEEDFUL_MODELS")
+    said = words(visit("rankings", model="gpt2"))
+    assert "my-scan" in said and folder.parent.name not in said and "does not offer tiny" in said
