@@ -38,7 +38,7 @@ def find_conversations(table: pd.DataFrame, texts: pd.Series) -> Conversations:
         column, turn_column = _by_structure(table, turn_column)
     elif turn_column is None and column != "conversation_id":
         turn_column = next((name for name in table if _counts_within(table[name], table[column])), None)
-    turns = _whole_numbers(table[turn_column]) if turn_column else None
+    turns = _turn_numbers(table[turn_column]) if turn_column else None
     if column:
         ids = table[column] if column == "conversation_id" else _told_apart(table[column], turns)
     elif turns is not None and (starts := _starts(turns)) is not None:
@@ -63,7 +63,14 @@ def _named_conversation(table: pd.DataFrame) -> str | None:
 def _named_turn(table: pd.DataFrame) -> str | None:
     """A `turn` of names says who speaks, not when."""
     named = filter(None, (find_column(table, [name], _letters) for name in _TURN_NAMES))
-    return next((name for name in named if _whole_numbers(table[name]) is not None), None)
+    return next((name for name in named if _turn_numbers(table[name]) is not None), None)
+
+
+def _turn_numbers(cells: pd.Series) -> pd.Series | None:
+    """A row without a number stays beside the row above it, so that one bad cell does not undo the order."""
+    numbers = pd.to_numeric(cells.str.normalize("NFKC"), errors="coerce").astype(float)
+    numbers = numbers.where(numbers.abs().lt(10**15) & numbers.eq(numbers.round()))
+    return numbers.ffill().bfill().astype("int64") if numbers.notna().mean() > 0.5 else None
 
 
 def _whole_numbers(cells: pd.Series) -> pd.Series | None:

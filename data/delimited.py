@@ -28,6 +28,8 @@ def has_tabbed_fields(text: str) -> bool:
 def split_rows(file: File, text: str) -> Rows:
     """One row for each record, blank ones included."""
     text = re.sub(r"\Asep=.\n", "\n", text)  # Excel's hint
+    if text.startswith("```") and text.rstrip().endswith("\n```"):  # copied from a chat or a Markdown page
+        text = "\n" + text.partition("\n")[2].rstrip().removesuffix("```")
     if file.suffix == ".txt" and has_tabbed_fields(text):
         delimiter = "\t"  # though its sentences may hold a comma each
     else:

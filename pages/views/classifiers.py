@@ -88,6 +88,7 @@ def _draw_results(results: pd.DataFrame) -> None:
     means = _with_titles(experiment.accuracy_by_key_size(results))
     means["key_size"] = means["key_size"].map("{:g}".format)  # evenly spaced, though each is twice the last
     chart = plots.curves(means, "key_size", "accuracy", "variant", "Test accuracy", "Key size", "Accuracy")
+    chart.layout["yaxis"]["range"] = [0, 1.05]
     show(chart, "accuracy", "Bhardwaj et al. (2021) claim that neither the design nor the key size matters much.")
     st.dataframe(results, hide_index=True, placeholder="none exist", alt="Results of the experiment")
     note(

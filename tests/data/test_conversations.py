@@ -16,6 +16,7 @@ def read(header, rows):
         ("conversation_id,turn", "a,10 b,1 a,9 b,2", [[2, 0], [1, 3]]),
         ("Conversation ID,place", "a,2 a,1 b,1", [[1, 0], [2]]),
         ("call,turn", "x,2 y,1 x,1 y,2", [[2, 0], [1, 3]]),
+        ("dialogue_id,turn", "a,2.0 a,1 b,1 b,n/a", [[1, 0], [2, 3]]),
         ("turn", "1 2 1 2 3", [[0, 1], [2, 3, 4]]),
         ("call,step", "x,1 x,2 y,1 y,2 y,3 z,1", [[0, 1], [2, 3, 4], [5]]),
         ("dialogue_id,turn", "1,1 1,2 2,1 1,1 1,2", [[0, 1], [2], [3, 4]]),

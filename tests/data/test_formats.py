@@ -55,6 +55,10 @@ def test_prose_is_not_taken_for_a_table(text):
     assert texts("prose.txt", text) == [line.strip() for line in text.splitlines()]
 
 
+def test_a_markdown_fence_is_not_a_row():
+    assert table("a.csv", "```csv\nid,text\n1,Hi\n```\n") == {"id": ["1"], "text": ["Hi"]}
+
+
 def test_labels_after_a_tab_are_not_part_of_the_text():
     lines = ["Well, is it open?", "Not yet, I think.", "Then, we wait here."]
     assert texts("lines.txt", "".join(f"{line}\t1\t2 1 3 4\n" for line in lines)) == lines
