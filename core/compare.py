@@ -1,20 +1,22 @@
-"""Two analyses aligned by word: two sentences, or one under two models."""
+"""Two analyses side by side: two sentences, or one under two models or with and without some heads."""
 
-from collections.abc import Collection
+from collections.abc import Sequence
 from dataclasses import dataclass
-from difflib import SequenceMatcher
-from itertools import zip_longest
-from typing import Any
+from typing import Any, cast
 
-import numpy as np
 import pandas as pd
 
+from heedful.core.alignment import Pair, align
 from heedful.core.analysis import Analysis
+from heedful.core.faithfulness import probabilities
 from heedful.core.provenance import of_both, record, settings_of
+from heedful.core.scores import find_score
 from heedful.core.scores.divergence import diverge
+from heedful.core.scores.options import Options
+from heedful.core.scores.target import Target
+from heedful.errors import InputError
 
 GAP = "∅"
-_CLOSING = ".,;:!?)]\"'”’…"
 
 
 @dataclass(frozen=True)
@@ -27,59 +29,116 @@ class Comparison:
     attention_difference: pd.DataFrame  # b less a
 
 
-def align(a: list[str], b: list[str]) -> list[tuple[int, int]]:
-    """Pairs of indices. Words that replace each other pair up in order, and the rest pair with -1."""
-    matcher = SequenceMatcher(None, [word.lower() for word in a], [word.lower() for word in b], autojunk=False)
-    return [
-        pair
-        for _, i, i_end, j, j_end in matcher.get_opcodes()
-        for pair in zip_longest(range(i, i_end), range(j, j_end), fillvalue=-1)
-    ]
-
-
 def compare(
     a: Analysis, b: Analysis, method: str = "kl", layer: int = -1, head: int | None = None, **options: Any
 ) -> Comparison:
-    """`layer` and `head` choose the attention maps; `options` go to the score."""
-    tables = [side.scores(method, "word", **options) for side in (a, b)]
-    pairs = align(*(table["token"].tolist() for table in tables))
-    scores, maps, settings = pd.DataFrame(index=range(len(pairs))), [], {}
-    for index, (name, side, table) in enumerate(zip("ab", (a, b), tables, strict=True)):
-        rows = [pair[index] for pair in pairs]
-        scores[f"word_{name}"] = np.append(table["token"], GAP)[rows]
-        scores[f"score_{name}"] = np.append(table["score"], np.nan)[rows]
+    """`layer` and `head` choose the attention maps, and go with `options` to a score that looks at one layer."""
+    score = find_score(method)
+    if score.uses_layer:
+        options["layer"] = layer
+    if score.uses_head:
+        options["head"] = head
+    return Comparison(compare_scores(a, b, method, **options), *compare_attention(a, b, layer, head))
+
+
+def compare_scores(a: Analysis, b: Analysis, method: str = "kl", **options: Any) -> pd.DataFrame:
+    """By aligned word. A score that uses a target explains the same one on both sides, by default that of `a`."""
+    first = a.scores(method, "word", **options)
+    if find_score(method).uses_target:
+        chosen = Options(**options)
+        given = {"continuation": chosen.continuation or a.target(chosen).continuation, "contrast": chosen.contrast}
+        options |= {name: _carried_over(value, a, b) for name, value in given.items()}
+    second = b.scores(method, "word", **options)
+    pairs = _word_pairs(a, b)
+    left, right = (table.reindex(rows) for table, rows in zip((first, second), _sides(pairs), strict=True))
+    columns = {
+        "word_a": left["token"].fillna(GAP).array,
+        "score_a": left["score"].array,
+        "word_b": right["token"].fillna(GAP).array,
+        "score_b": right["score"].array,
+        "difference": right["score"].to_numpy() - left["score"].to_numpy(),
+        "position_a": left["position"].astype("Int64").array,
+        "position_b": right["position"].astype("Int64").array,
+    }
+    return record(pd.DataFrame(columns, _labels(a, b, pairs)), of_both(settings_of(first), settings_of(second)))
+
+
+def _carried_over(target: str | Sequence[int] | None, a: Analysis, b: Analysis) -> str | Sequence[int] | None:
+    """Ids of one model as the same tokens of the other. Decoding would lose a token that is part of a character."""
+    if target is None or isinstance(target, str) or a.model is b.model:
+        return target
+    ids = [b.model.tokenizer.token_to_id(a.model.tokenizer.id_to_token(token) or "") for token in target]
+    if None not in ids:
+        return cast(list[int], ids)
+    text = a.model.tokenizer.decode(list(target), skip_special_tokens=False)
+    if not text or "\ufffd" in text:
+        raise InputError(f"{b.model.name} has no tokens for “{a.spell(target)}”. Give a continuation as text.")
+    return text
+
+
+def compare_attention(
+    a: Analysis, b: Analysis, layer: int = -1, head: int | None = None, pairs: list[Pair] | None = None
+) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+    """The map of each by aligned word, and `b` less `a`. `pairs` gives the alignment, if it is known."""
+    pairs = pairs or _word_pairs(a, b)
+    labels, maps = _labels(a, b, pairs), []
+    for side, rows in zip((a, b), _sides(pairs), strict=True):
         attention = side.attention(layer, head, "word")
-        weights = attention.to_numpy()[int(side.bos) :, int(side.bos) :]
-        maps.append(np.pad(weights, (0, 1), constant_values=np.nan)[np.ix_(rows, rows)])
-        settings[name] = settings_of(table), settings_of(attention) | {"first_position": 0}
-    labels = [x if x == y else f"{x} / {y}" for x, y in zip(scores["word_a"], scores["word_b"], strict=True)]
-    scores = scores.assign(difference=scores["score_b"] - scores["score_a"]).set_axis(labels)
-    frames = [scores, *(pd.DataFrame(weights, labels, labels) for weights in (*maps, maps[1] - maps[0]))]
-    (score_a, map_a), (score_b, map_b) = settings["a"], settings["b"]
-    made_by = of_both(score_a, score_b), map_a, map_b, of_both(map_a, map_b)
-    return Comparison(*map(record, frames, made_by))
+        by_position = pd.DataFrame(attention.to_numpy(), side.positions("word"), side.positions("word"))
+        aligned = pd.DataFrame(by_position.reindex(index=rows, columns=rows).to_numpy(), labels, labels)
+        maps.append(record(aligned, settings_of(attention), first_position=0, row_positions=rows))
+    first, second = maps
+    difference = pd.DataFrame(second.to_numpy() - first.to_numpy(), labels, labels)
+    return first, second, record(difference, of_both(settings_of(first), settings_of(second)))
 
 
-def compare_predictions(a: Analysis, b: Analysis, position: int | None = None, top: int = 6) -> pd.DataFrame:
-    """The probability under each of the tokens that either finds likeliest next. Both need one vocabulary."""
-    first, second = (side.context(position).next_log_probs for side in (a, b))
-    ids = list(dict.fromkeys([*first.topk(top).indices.tolist(), *second.topk(top).indices.tolist()]))
-    table = pd.DataFrame(
-        {"token": [a.spell([i]) for i in ids], "a": first[ids].exp().tolist(), "b": second[ids].exp().tolist()}
+def _word_pairs(a: Analysis, b: Analysis) -> list[Pair]:
+    return align(a.tokenized.words.labels, b.tokenized.words.labels)
+
+
+def _sides(pairs: list[Pair]) -> list[tuple[int | None, ...]]:
+    return list(zip(*pairs, strict=True))
+
+
+def _labels(a: Analysis, b: Analysis, pairs: list[Pair]) -> list[str]:
+    first, second = (
+        [GAP if row is None else side.tokenized.words.labels[row] for row in rows]
+        for side, rows in zip((a, b), _sides(pairs), strict=True)
     )
-    return record(table, b.prediction_settings(position), kl=round(float(diverge(first, second)), 4))
+    return [x if x == y else f"{x} / {y}" for x, y in zip(first, second, strict=True)]
 
 
-def without_words(analysis: Analysis, positions: Collection[int]) -> str:
-    """Neighbours of a removed word stay apart, though a closing mark moves up to the word before."""
-    text, gap = "", ""  # the removed text since the last kept word
-    for index, (start, end) in enumerate(analysis.tokenized.words.spans):
-        word = analysis.text[start:end]
-        if index in positions:
-            gap += word
-            continue
-        if gap and not (word[:1].isspace() or text[-1:].isspace()):
-            would_join = text[-1:].isalnum() and word[:1].isalnum()
-            text += " " * (would_join or (gap[0].isspace() and word[:1] not in _CLOSING))
-        text, gap = text + word, ""
-    return text.lstrip()
+def compare_tokens(a: Analysis, b: Analysis) -> pd.DataFrame:
+    """The KL of each token of one text under each."""
+    first, second = a.scores(), b.scores()
+    table = first[["position", "token"]].assign(a=first["score"], b=second["score"])
+    return record(table, of_both(settings_of(first), settings_of(second)))
+
+
+def compare_predictions(
+    a: Analysis,
+    b: Analysis,
+    position: int | None = None,
+    top: int = 6,
+    continuation: str | Sequence[int] | None = None,
+    contrast: str | Sequence[int] | None = None,
+) -> pd.DataFrame:
+    """The probability under each of the target, then of the tokens that either finds likeliest next.
+
+    Both need one vocabulary.
+    """
+    chosen = Options(position=position, continuation=continuation, contrast=contrast)
+    target, contexts = a.target(chosen), {"a": a.context(position), "b": b.context(position)}
+    first, second = (context.next_log_probs for context in contexts.values())
+    likeliest = [(token,) for side in (first, second) for token in side.topk(top).indices.tolist()]
+    candidates = [ids for ids in dict.fromkeys([target.continuation, target.contrast, *likeliest]) if ids]
+    table = pd.DataFrame({"token": [a.spell(ids) for ids in candidates]})
+    for name, context in contexts.items():
+        table[name] = [
+            probabilities(context, Target(ids), [context.ids])[0]
+            if len(ids) > 1
+            else float(context.next_log_probs[ids[0]].exp())
+            for ids in candidates
+        ]
+    settings = of_both(a.prediction_settings(position), b.prediction_settings(position))
+    return record(table, settings, target=a.target_label(chosen), kl=round(float(diverge(first, second)), 4))

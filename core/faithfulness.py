@@ -63,12 +63,12 @@ def deletion_curves(context: Trace, target: Target, scores: dict[str, np.ndarray
             rows.append({"method": method, "percent": percent})
             texts += [(start, *np.compress(keep, ids).tolist()) for keep in (~top, top)]
     distinct = list(dict.fromkeys(texts))
-    found = dict(zip(distinct, _probabilities(context, target, distinct), strict=True))
+    found = dict(zip(distinct, probabilities(context, target, distinct), strict=True))
     return pd.DataFrame(rows).assign(deleted=[found[t] for t in texts[::2]], kept=[found[t] for t in texts[1::2]])
 
 
-def _probabilities(context: Trace, target: Target, texts: list[tuple[int, ...]]) -> list[float]:
-    """Of the continuation; with a contrast, its share of the two."""
+def probabilities(context: Trace, target: Target, texts: list[tuple[int, ...]]) -> list[float]:
+    """Of the continuation after each text; with a contrast, its share of the two."""
 
     def log_probs(ids: tuple[int, ...]) -> torch.Tensor:
         sequences = [text + ids[:-1] for text in texts]
@@ -98,6 +98,26 @@ def score_table(analysis: Analysis, methods: Sequence[str] = tuple(SCORES), **op
 
 def target_users(methods: Sequence[str]) -> tuple[str, ...]:
     return tuple(name for name in methods if name not in BASELINES and find_score(name).uses_target)
+
+
+def percentiles(scores: pd.DataFrame) -> pd.DataFrame:
+    """A `score_table` with a row for each method and token, and the `target` on those rows alone that used it."""
+    settings = settings_of(scores)
+    target, users = settings.pop("target", None), settings.pop("target_used_by", ())
+    parts = [
+        pd.DataFrame(
+            {
+                "method": name,
+                "position": range(len(scores)),
+                "token": scores.index,
+                "score": scores[name].to_numpy(),
+                "percentile": 100 * scores[name].rank(pct=True).to_numpy(),
+                "target": target if name in users else None,
+            }
+        )
+        for name in scores
+    ]
+    return record(pd.concat(parts, ignore_index=True), settings)
 
 
 def agreement(scores: pd.DataFrame) -> pd.DataFrame:
@@ -176,11 +196,22 @@ def _measure(model: Model, ids: list[int], target: Target, names: list[str]) -> 
 def summarize(table: pd.DataFrame) -> str:
     """What a table from `evaluate` shows, in plain words."""
     rows = table.set_index("method")
-    rivals = rows["occlusion_correlation"].drop(["occlusion", *BASELINES], errors="ignore").dropna()
-    strongest = rows["comprehensiveness"].idxmax()
-    sentences = [f"Deleting the tokens that {TITLES[strongest]} ranks highest hurts the prediction most."]
-    if len(rivals):
-        sentences.append(f"{TITLES[rivals.idxmax()]} agrees best with occlusion ({rivals.max():.2f}).")
+    if rows["comprehensiveness_low"].isna().all():
+        return "There are too few utterances for intervals, so no score can be called better than another."
+    first, *close = _leaders(rows, "comprehensiveness")
+    if close:
+        sentences = [f"No one score's top tokens hurt the prediction most when deleted: {_tie([first, *close])}."]
+    else:
+        sentences = [f"Deleting the tokens that {TITLES[first]} ranks highest hurts the prediction most."]
+    rivals = rows.drop("occlusion", errors="ignore").dropna(subset="occlusion_correlation")
+    if set(rivals.index) - set(BASELINES):
+        first, *close = _leaders(rivals, "occlusion_correlation")
+        if close:
+            sentences.append(f"No one score agrees best with occlusion: {_tie([first, *close])}.")
+        else:
+            sentences.append(
+                f"{TITLES[first]} agrees best with occlusion ({rivals['occlusion_correlation'].max():.2f})."
+            )
     for baseline in BASELINES if "kl" in rows.index else ():
         for measure, name in (("occlusion_correlation", "agreement with occlusion"), ("comprehensiveness",) * 2):
             ours, theirs = (
@@ -193,6 +224,20 @@ def summarize(table: pd.DataFrame) -> str:
                     f"({ours[measure]:.2f} against {theirs[measure]:.2f})."
                 )
     return " ".join(sentences)
+
+
+def _leaders(rows: pd.DataFrame, measure: str) -> list[str]:
+    """The method with the highest mean, then those whose intervals are not wholly below its own."""
+    ordered = rows.sort_values(measure, ascending=False)
+    is_beaten = ordered[f"{measure}_high"] < ordered[f"{measure}_low"].iloc[0]
+    return list(ordered.index[~is_beaten])
+
+
+def _tie(methods: list[str]) -> str:
+    *names, last = (TITLES[name] for name in methods)
+    if len(names) > 3:
+        names, last = names[:3], f"{len(methods) - 3} others"
+    return f"the intervals of {', '.join(names)} and {last} overlap"
 
 
 def _verdict(ours: list[float], theirs: list[float]) -> str:

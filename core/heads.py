@@ -13,7 +13,7 @@ from torch import Tensor
 from heedful.core.analysis import Analysis
 from heedful.core.model.catalog import DEFAULT_MODEL
 from heedful.core.model.loading import load_model
-from heedful.core.model.network import Model
+from heedful.core.model.network import Head, Model
 from heedful.core.model.packing import BLOCK_ROWS
 from heedful.core.model.trace import Trace
 from heedful.core.provenance import Settings, record
@@ -76,6 +76,15 @@ def _behaviour(trace: Trace) -> Tensor:
             rows.append(torch.stack(measures, -1))
         layers.append(torch.cat(rows, 1)[:, 1:].mean(1))
     return torch.stack(layers)
+
+
+def strongest(analysis: Analysis, measure: str) -> Head:
+    """The head that is highest in a column of `roles` or `behaviour`."""
+    table = roles(analysis.model)
+    if measure not in table:
+        table = behaviour(analysis).fillna(0)
+    best = table.loc[table[measure].idxmax()]
+    return int(best["layer"]), int(best["head"])
 
 
 def effects(analysis: Analysis, **options: Any) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """What made a result. The function that computes a table records it here, and nothing else touches `attrs`."""
 
+from collections.abc import Sequence
 from typing import TypedDict, Unpack, cast
 
 import pandas as pd
@@ -34,6 +35,7 @@ class Settings(TypedDict, total=False):
 
     # A map or a figure
     first_position: int  # of a map's first row and column. The start token, which has no number, counts as -1
+    row_positions: tuple[int | None, ...]  # of each row, where they do not simply count up; None for no token
     positions: str  # the range shown, such as "30-59"
     hide_first: bool
     largest_in_blocks_of: int
@@ -93,6 +95,34 @@ def positions_of(table: pd.DataFrame) -> range:
     """In the text, of the rows of a table that has one for each token or word."""
     first = settings_of(table).get("first_position", 0)
     return range(first, first + len(table))
+
+
+def position_columns(table: pd.DataFrame) -> dict[str, Sequence[int | None]]:
+    """Where in the text, or in each of two, the rows of a table that is indexed by token or word are."""
+    settings = table.attrs
+    if {"position_a", "position_b"} <= set(table.columns) and "method" in settings:
+        return {name: table[name].to_numpy(object, na_value=None).tolist() for name in ("position_a", "position_b")}
+    if "row_positions" not in settings:
+        return {"position": positions_of(table)} if "first_position" in settings else {}
+    if len(settings["row_positions"]) != len(table):  # it has been cut since
+        return {}
+    if "row_positions_b" in settings:
+        return {"position_a": settings["row_positions"], "position_b": settings["row_positions_b"]}
+    return {"position": settings["row_positions"]}
+
+
+def row_numbers(table: pd.DataFrame) -> list[str]:
+    """Those positions as shown: "12", or "12/13" where two texts differ, and nothing for the start token."""
+    shown = []
+    for positions in zip(*(position_columns(table) or {"": range(len(table))}).values(), strict=True):
+        numbers = ["" if position is None or position < 0 else str(position) for position in dict.fromkeys(positions)]
+        shown.append(numbers[0] if len(numbers) == 1 else "/".join(number or "∅" for number in numbers))
+    return shown
+
+
+def printed_settings(table: pd.DataFrame) -> dict[str, object]:
+    """Without the positions of the rows, which an export gives beside each."""
+    return {key: value for key, value in table.attrs.items() if not key.startswith(("first_position", "row_positions"))}
 
 
 def of_both(a: Settings, b: Settings) -> Settings:

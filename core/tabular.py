@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import pandas as pd
 
 from heedful.columns import make_way
-from heedful.core.provenance import positions_of, settings_of
+from heedful.core.provenance import position_columns, printed_settings, row_numbers
 
 # A spreadsheet runs a cell that starts like this, unless it is only a number or only signs, such as "--".
 _FORMULA = r"^\s*[=+\-@]"
@@ -14,9 +14,11 @@ _HARMLESS = r"\s*(?:[+\-]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][+\-]?\d+)?|[=+\-@][
 
 
 def describe(settings: Mapping[str, object]) -> str:
-    """Such as `method=kl; layers=0,-1`. Options that are off are left out."""
+    """Such as `method=kl; layers=0,-1`. Options that are off are left out, unless that is where two differ."""
     shown = {
-        key: value for key, value in settings.items() if value is not None and (value is not False or key == "bos")
+        key: value
+        for key, value in settings.items()
+        if (value is not None and value is not False) or key == "bos" or key.endswith("_b")
     }
     return "; ".join(
         f"{key}={','.join(map(str, value)) if isinstance(value, tuple) else value}" for key, value in shown.items()
@@ -25,18 +27,24 @@ def describe(settings: Mapping[str, object]) -> str:
 
 def recorded(table: pd.DataFrame) -> pd.DataFrame:
     """A flat table that says where its numbers came from."""
-    settings, flat = dict(settings_of(table)), table
-    is_by_token = "first_position" in settings and not pd.api.types.is_integer_dtype(table.index)
-    if not table.columns.is_unique or (is_by_token and table.index.equals(table.columns)):
-        places = enumerate(table.columns, positions_of(table).start)
-        flat = flat.set_axis([f"{place}:{name}" if place >= 0 else name for place, name in places], axis=1)
-    settings.pop("first_position", None)  # the rows say it
+    settings, flat = printed_settings(table), table
     if not pd.api.types.is_integer_dtype(table.index):
+        positions = position_columns(table)
+        if table.index.equals(table.columns) and (positions or not table.columns.is_unique):  # a map over tokens
+            places = zip(row_numbers(table), table.columns, strict=True)
+            flat = flat.set_axis(_distinct([f"{number}:{name}" if number else name for number, name in places]), axis=1)
         flat = flat.copy().rename_axis(table.index.name or "label").reset_index()
-    if is_by_token:
-        flat.insert(0, "position", positions_of(table))
+        for name in reversed(positions):
+            if name not in flat:
+                flat.insert(0, name, pd.array(list(positions[name]), "Int64"))
     added = {"model": settings.pop("model", ""), "settings": describe(settings)} if settings else {}
     return make_way(flat.rename(columns=str), added).copy().assign(**added)
+
+
+def _distinct(names: list[str]) -> list[str]:
+    """Words that one of two aligned texts lacks have no number there, and may be equal."""
+    earlier = pd.Series(names).groupby(names).cumcount()
+    return [f"{name} ({count + 1})" if count else name for name, count in zip(names, earlier, strict=True)]
 
 
 def _guarded(cells: pd.Series) -> pd.Series:

@@ -1,12 +1,14 @@
 """One head's arithmetic for one query, with the real numbers."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 
 import pandas as pd
 import torch
 from torch import Tensor
 
-from heedful.core.analysis import Analysis
+from heedful.core.analysis import Analysis, analyze
 from heedful.core.provenance import record
 from heedful.errors import InputError
 
@@ -22,30 +24,53 @@ class Walkthrough:
 
 def walk_through(analysis: Analysis, layer: int, head: int, query: int) -> Walkthrough:
     """`query` is a position in the text, whose first token is 0 with or without the start token."""
-    trace, labels = analysis.trace, analysis.labels()
-    if query not in analysis.positions():
+    trace, labels, positions = analysis.trace, analysis.labels(), analysis.positions()
+    if query not in positions:
         raise InputError(f"The text has positions 0 to {len(analysis.ids) - 1}, not {query}.")
     settings = analysis.settings | {"layer": analysis.model.layer_index(layer), "head": head, "query": query}
-    row = query - analysis.first_position
-    heads = trace.heads(layer, head)
+    row, heads = positions.index(query), trace.heads(layer, head)
     own, keys, values = heads.query[0, row], heads.key[0], heads.value[0]
 
-    def table(rows: Tensor, index: list[str], columns: list[str] | None = None) -> pd.DataFrame:
-        return record(pd.DataFrame(rows.cpu().numpy(), index, columns), settings)
+    def table(
+        rows: Tensor, index: list[str], at: Iterable[int | None], columns: list[str] | None = None
+    ) -> pd.DataFrame:
+        return record(pd.DataFrame(rows.cpu().numpy(), index, columns), settings, row_positions=tuple(at))
 
-    token, entering = analysis.model.embed(trace.ids[row]), trace.inputs[0][0, row]
-    if analysis.model.architecture == "gpt2":
-        embeddings = table(torch.stack([token, entering - token, entering]), ["token", "position", "sum"])
-    else:  # these rotate queries and keys in place of adding a position
-        embeddings = table(token[None], ["token"])
     dot = keys @ own
     masked = (dot * heads.scale).masked_fill(torch.arange(len(dot), device=dot.device) > row, -torch.inf)
-    weighted = masked.softmax(-1)[:, None] * values
-    scores = torch.stack([dot, dot * heads.scale, masked, masked.softmax(-1)], -1)
+    weights = masked.softmax(-1)
+    weighted = (weights[:, None] * values)[: row + 1]
+    scores = torch.stack([dot, dot * heads.scale, masked, weights], -1)
     return Walkthrough(
-        embeddings,
-        table(torch.cat([own[None], keys]), [f"query: {labels[row]}", *labels]),
-        table(own * keys, labels),
-        table(scores, labels, ["dot_product", "scaled", "masked", "weight"]),
-        table(torch.cat([weighted[: row + 1], weighted.sum(0, keepdim=True)]), [*labels[: row + 1], "Σ output"]),
+        record(_embeddings(analysis, row), analysis.settings, query=query),
+        table(torch.cat([own[None], keys]), [f"query: {labels[row]}", *labels], [query, *positions]),
+        table(own * keys, labels, positions),
+        table(scores, labels, positions, ["dot_product", "scaled", "masked", "weight"]),
+        table(
+            torch.cat([weighted, weighted.sum(0, keepdim=True)]),
+            [*labels[: row + 1], "Σ output"],
+            [*positions[: row + 1], None],
+        ),
     )
+
+
+def _embeddings(analysis: Analysis, row: int) -> pd.DataFrame:
+    token, entering = analysis.model.embed(analysis.trace.ids[row]), analysis.trace.inputs[0][0, row]
+    if analysis.model.architecture != "gpt2":  # the others rotate queries and keys in place of adding a position
+        return pd.DataFrame(token[None].cpu().numpy(), ["token"])
+    return pd.DataFrame(torch.stack([token, entering - token, entering]).cpu().numpy(), ["token", "position", "sum"])
+
+
+def with_a_repeat(analysis: Analysis) -> Analysis:
+    """An induction head needs something to have been said before: the text twice, unless it repeats itself already."""
+    pairs = list(pairwise(analysis.ids))
+    has_room = 2 * len(analysis.ids) + 4 < analysis.model.context
+    if len(set(pairs)) < len(pairs) or not has_room:
+        return analysis
+    return analyze(f"{analysis.text} {analysis.text}", analysis.model, analysis.bos, analysis.ablated)
+
+
+def sharpest_query(analysis: Analysis, layer: int, head: int) -> int:
+    """The position that gives the most weight to one token other than the sink."""
+    beyond_sink = analysis.attention(layer, head).to_numpy()[int(analysis.bos) :, 1:]
+    return int(beyond_sink.max(axis=1, initial=0).argmax())

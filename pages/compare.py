@@ -5,17 +5,27 @@ from typing import Any
 import streamlit as st
 
 from heedful.core.analysis import analyze
-from heedful.core.compare import compare, without_words
-from heedful.core.figures import maps, plots
-from heedful.core.figures.theme import numbered
+from heedful.core.compare import compare_attention, compare_scores
+from heedful.core.figures import kinds, maps, plots
+from heedful.core.figures.theme import row_labels
 from heedful.core.model.catalog import offered
+from heedful.core.provenance import settings_of
+from heedful.core.removal import without_words
 from heedful.core.scores import SCORES
-from heedful.core.scores.options import Options
 from heedful.pages.widgets import controls, picker, resources, view
 from heedful.pages.widgets.figure import show
 from heedful.pages.widgets.text import note
 
 PAIR = "The key to the old cabinets is on the table.", "The keys to the cabinets are on the table."
+
+
+def typed_as_a(text: str) -> dict[str, object]:
+    """All of the box is A, line breaks too. Editing one of several pasted lines keeps the others."""
+    if len(picker.current_lines()) > 1 and text.strip() and "\n" not in text.strip():
+        picker.replace_current_text(text)
+        return {}
+    return picker.typed_values(text) | {"whole": "\n" in text.strip() or None}
+
 
 model, inputs, bar = resources.model(), st.container(), controls.row()
 with bar:
@@ -25,12 +35,14 @@ if tab == "sentences":
     left, right = inputs.columns(2)
     with left:
         shown = PAIR[0] if picker.is_untouched() else picker.current_text()
-        text = view.control(st.text_area, "A", "text", shown, picker.typed_values, height=68)
+        text = view.control(st.text_area, "A", "text", shown, typed_as_a, height=68)
+        if (n_lines := len(picker.current_lines())) > 1:
+            note(f"One of your {n_lines:,} lines. Step to another on Explore.")
     a = analyze(text, model, view.flag("bos"))
     with right:
         suggestion = PAIR[1] if text == PAIR[0] else without_words(a, [1])
         other = view.text("B", "other", suggestion, st.text_area, height=68)
-    b, names = analyze(other, model, a.bos), ("A", "B")
+    b, names = analyze(other.strip(), model, a.bos), ("A", "B")
 else:
     with inputs:
         text = picker.pick()
@@ -44,39 +56,39 @@ else:
 
 with bar:
     method = controls.method()
-    depth = min(a.model.n_layers, b.model.n_layers)
-    layer = view.choice("Layer", "layer", {-1: "Last"} | {index: str(index) for index in range(depth)}, width=90)
-    head = controls.head_or_mean(min(a.model, b.model, key=lambda model: model.n_heads))
-    view.switch("Put the start token first", "bos")
+    score = SCORES[method]
+    layer, head = controls.common_layer(a.model, b.model), controls.head_or_mean(a.model, b.model)
+    with st.popover("Options", icon=":material/tune:"):
+        controls.start_token()
+        kl_options = controls.kl_options(a.model, b.model) if score.compares_layers else {}
+options: dict[str, Any] = controls.score_options(score, layer, head, kl_options)
+target_row = controls.row() if score.uses_target else None
+if target_row is not None:
+    with target_row:
+        options |= controls.target("Likeliest after A")
 
-options: dict[str, Any] = {}
-if SCORES[method].uses_target:  # both sides must explain the same prediction
-    with bar:
-        likeliest = a.model.tokenizer.decode(list(a.target(Options()).continuation), skip_special_tokens=False)
-        options["continuation"] = controls.continuation("Continuation", "continuation", "Likeliest") or likeliest
-        note(f"Both explain “{a.target_label(Options(continuation=options['continuation']))}”.")
+scores = compare_scores(a, b, method, **options)
+if target_row is not None:
+    with target_row:
+        note(f"Both explain “{settings_of(scores)['target']}”.")
 
-result, score = compare(a, b, method, layer, head, **options), SCORES[method]
-labels = numbered(list(result.scores.index))
+labels, name = row_labels(scores), kinds.score_name(scores)
 left, right = st.columns([3, 2], gap="medium")
 with left:
     sides = dict(zip(("score_a", "score_b"), names, strict=True))
-    chart = plots.series(
-        result.scores, labels, sides, f"{score.title} by word", score.with_unit(score.title), height=260
-    )
+    chart = plots.series(scores, labels, sides, f"{name} by word", score.with_unit(name), height=260)
     show(chart, "scores", "Words are aligned; “x / y” marks a replaced word and ∅ a missing one.")
 with right:
     axis = score.with_unit("B − A")
-    chart = plots.series(result.scores, labels, {"difference": "B − A"}, "Difference in score", axis, height=260)
+    chart = plots.series(scores, labels, {"difference": "B − A"}, "Difference in score", axis, height=260)
     show(chart, "difference", "Above zero, the word scores higher in B.")
 
-charts = maps.attention_maps(
-    {f"Attention in {names[0]}": result.attention_a, f"Attention in {names[1]}": result.attention_b}
-)
-charts += maps.attention_maps({"Difference in attention, B − A": result.attention_difference}, signed=True)
+in_a, in_b, difference = compare_attention(a, b, layer, head)
+charts = maps.attention_maps({f"Attention in {names[0]}": in_a, f"Attention in {names[1]}": in_b})
+charts += maps.attention_maps({"Difference in attention, B − A": difference}, signed=True)
 captions = (
-    "Each row is one word's attention.",
-    "On the same colour scale as A.",
+    f"Each row is one word's attention in {kinds.where(in_a)}.",
+    f"The same in {kinds.where(in_b)}, on the colour scale of A.",
     "Blue is stronger in B, and orange in A.",
 )
 for index, (column, chart, caption) in enumerate(zip(st.columns(3), charts, captions, strict=True)):

@@ -14,3 +14,5 @@ elif tab == "steps":
     walkthrough.draw(analysis, *roles.choose_head(analysis, bar), bar)
 else:
     ablation.draw(analysis, bar)
+with bar:
+    controls.start_token()

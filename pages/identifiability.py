@@ -7,6 +7,7 @@ from heedful.core.model.tokens import tokenize
 from heedful.pages.views import alternatives, classifiers
 from heedful.pages.widgets import controls, picker, resources, view
 
+LONG_ENOUGH = 100  # tokens, to have alternatives
 EXAMPLE = (
     "The ferry left the harbour an hour late, and by the time it reached open water the wind had turned. "
     "Most of the passengers went below, but one woman stayed at the rail with a parcel under her arm. "
@@ -22,12 +23,13 @@ with bar:
 
 
 def choose_analysis() -> Analysis:
-    is_long = len(tokenize(model.tokenizer, picker.current_text()).ids) > 100
+    if "source" not in view.current() and len(tokenize(model.tokenizer, picker.current_text()).ids) > LONG_ENOUGH:
+        view.put(source="own")  # as a choice, so that it stays when the text gets shorter
     with bar:
-        sources = {"example": "A model-written passage", "own": "The current text"}
-        source = view.segments("Source", "source", sources, default="own" if is_long else "example")
+        source = view.segments("Source", "source", {"example": "A model-written passage", "own": "The current text"})
+        bos = controls.start_token()
     with above:
-        return analyze(picker.pick() if source == "own" else EXAMPLE, model, view.flag("bos"))
+        return analyze(picker.pick() if source == "own" else EXAMPLE, model, bos)
 
 
 if tab == "head":

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from heedful.core.figures.chart import Chart
-from heedful.core.figures.theme import ALL_LABELS_UP_TO, BLUE, GREY, numbered, position_ticks, short
+from heedful.core.figures.theme import ALL_LABELS_UP_TO, BLUE, GREY, POSITIONS_FROM, numbered, position_ticks, short
 
 _LEVELS = 5
 _DOTS = {"type": "scatter", "mode": "markers", "showlegend": False, "hoverinfo": "text"}
@@ -29,16 +29,17 @@ def arcs(table: pd.DataFrame, tokens: list[str], positions: range, title: str) -
         _DOTS | {"x": centre, "y": np.sqrt(radius), "text": tips, "marker": {"opacity": 0}},
         _DOTS | {"x": list(range(len(labels))), "y": [0] * len(labels), "text": labels, "marker": marker},
     ]
-    ticks = list(range(0, len(labels), math.ceil(len(labels) / ALL_LABELS_UP_TO)))
-    x_axis = {
-        "tickvals": ticks,
-        "ticktext": [labels[tick] for tick in ticks],
+    x_axis: dict[str, Any] = {
+        "tickvals": list(range(len(labels))),
+        "ticktext": labels,
         "showgrid": False,
         "zeroline": False,
         "ticklabeloverflow": "allow",
         "range": [-0.5, len(labels) - 0.5],
-        "autotickangles": [0, -45, -90] if len(ticks) <= 16 else [0, -90],
+        "autotickangles": [0, -45, -90] if len(labels) <= 16 else [0, -90],
     }
+    if ALL_LABELS_UP_TO < len(labels) <= POSITIONS_FROM:
+        x_axis["tickfont"] = {"size": 11 if len(labels) <= 40 else 8.5}  # so that they fit on a phone too
     layout = {
         "xaxis": x_axis | position_ticks(labels),
         "yaxis": {"visible": False},

@@ -10,7 +10,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from heedful.core.figures.theme import PRINT_FONT, escape
-from heedful.core.provenance import settings_of
+from heedful.core.provenance import printed_settings
 from heedful.core.tabular import describe, to_text
 from heedful.errors import InputError
 
@@ -43,6 +43,8 @@ def printable(chart: Drawn, size: str = "page", heading: bool = True) -> go.Figu
     figure.update_traces(xgap=0, ygap=0, selector={"type": "heatmap"})  # with gaps, cells become a coarse bitmap
     if size == "column":
         _fit_a_column(figure)
+    if ticks := figure.layout.xaxis.ticktext:  # Plotly skips none of these, so each must fit its place
+        figure.layout.xaxis.tickfont.size = min((WIDTHS[size] - 30) / len(ticks), font)
     if heading:
         _add_heading(figure, chart)
     return figure
@@ -62,8 +64,7 @@ def _add_heading(figure: go.Figure, chart: Drawn) -> None:
     width, font = figure.layout.width, figure.layout.font.size
     settings = {
         key: str(value)[:8] if key.startswith("revision") else value
-        for key, value in settings_of(chart.table).items()
-        if key != "first_position"  # the axes say it
+        for key, value in printed_settings(chart.table).items()
     }
     title = textwrap.wrap(chart.title, int((width - 16) / (font + 2) / 0.56))
     record = textwrap.wrap(describe(settings), int((width - 16) / (font - 2) / 0.54))

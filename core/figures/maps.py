@@ -20,11 +20,12 @@ from heedful.core.figures.theme import (
     WEIGHTS,
     downward_axis,
     escape,
+    height_for_rows,
     labelled_axis,
-    numbered,
     places,
+    row_labels,
 )
-from heedful.core.provenance import positions_of, record, settings_of
+from heedful.core.provenance import record, settings_of
 
 MOST_CELLS_A_SIDE = 320  # more than a screen shows, and about 0.5 MB
 _FAINTEST = 1e-3
@@ -41,7 +42,7 @@ def pooled(values: np.ndarray, step: int) -> np.ndarray:
 def _colour_axis(scale: str, name: str, values: np.ndarray, peak: float | None = None) -> dict[str, Any]:
     peak = peak or _peak(values)
     is_capped = peak < np.abs(np.nan_to_num(values)).max(initial=0) * 0.999
-    bar = {"title": {"text": escape(name) + " (scale capped)" * bool(is_capped)}}
+    bar = {"title": {"text": escape(f"{name} (scale capped)" if is_capped else name)}}
     return {scale: {"cmin": -peak if scale == DIVERGING else 0, "cmax": peak, "colorbar": bar}}
 
 
@@ -86,14 +87,14 @@ def attention_map(
     """Queries down and keys across. `peak` fixes the top of the colour scale."""
     step, scale = math.ceil(len(table) / most_cells), DIVERGING if signed else WEIGHTS
     values = pooled(_without_the_future(table.to_numpy()), step)
-    labels = numbered(list(table.index), positions_of(table).start)[::step]
+    labels = row_labels(table)[::step]
     layout = _colour_axis(
         scale, "Weight" if step == 1 else f"Largest weight in {step} × {step}", values, peak or _attention_peak(values)
     )
     layout |= {
         "xaxis": labelled_axis(labels, "Key (attended to)", FEWEST_SLOTS),
         "yaxis": downward_axis(labels, "Query (attending)"),
-        "height": min(height, 130 + 60 * len(table)),
+        "height": max(min(height, 130 + 60 * len(table)), height_for_rows(len(labels))),
     }
     return Chart(title, table, [_heatmap(values, scale, "%{y} → %{x}<br>%{z:.3f}")], layout)
 
@@ -114,14 +115,15 @@ def matrix(
     x_title: str = "",
     y_title: str = "",
     signed: bool = False,
+    rows: Sequence[str] | None = None,
 ) -> Chart:
-    """Any table of values."""
+    """Any table of values. `rows` are shown in place of its index."""
     values, scale = table.to_numpy(float), DIVERGING if signed else LINEAR
     trace = _heatmap(values, scale, "%{y}, %{x}<br>%{z:.3f}")
     layout = _colour_axis(scale, name, values) | {
         "xaxis": labelled_axis(list(table.columns), x_title),
-        "yaxis": downward_axis(list(table.index), y_title),
-        "height": min(max(130 + 26 * len(table), 220), 520),
+        "yaxis": downward_axis(rows or list(table.index), y_title),
+        "height": max(min(130 + 26 * len(table), 520), 220, height_for_rows(len(table))),
     }
     return Chart(title, table, [trace], layout)
 

@@ -10,11 +10,11 @@ from plotly.colors import hex_to_rgb
 
 from heedful.core.figures.chart import Chart
 from heedful.core.figures.theme import (
+    ALL_LABELS_UP_TO,
     BLUE,
     COLOURS,
     FEWEST_SLOTS,
     GREY,
-    NUMBERED_FROM,
     ORANGE,
     POSITIONS_FROM,
     downward_axis,
@@ -50,8 +50,8 @@ def ranked_bars(
         "marker": {"color": [ORANGE if value < 0 else BLUE for value in values[order]], "cornerradius": 2},
         "hovertemplate": "%{y}: %{x:.4g}<extra></extra>",
     }
-    shown = [labels[index] + f" ({index})" * (labels.count(labels[index]) > 1) for index in order]
-    y_axis = downward_axis(shown, "Position in brackets" * (not set(shown) <= set(labels)), FEWEST_SLOTS)
+    shown = [f"{labels[index]} ({index})" if labels.count(labels[index]) > 1 else labels[index] for index in order]
+    y_axis = downward_axis(shown, "" if set(shown) <= set(labels) else "A repeated word has its position", FEWEST_SLOTS)
     if len(values) > MOST_BARS:
         name += f", top {len(order)} of {len(values):,}"
     return Chart(title, table, [trace], {"xaxis": _titled(name), "yaxis": y_axis, "height": height, "bargap": 0.25})
@@ -80,6 +80,7 @@ def series(
                 "line": {"width": 1.8 if len(labels) < 200 else 1.2},
             }
         values = table[column].to_numpy(np.float32, na_value=np.nan)
+        values = np.where(np.isinf(values), np.nan, values)
         traces.append(
             look | {"x": places(len(labels)), "y": values, "name": short(legend), "hovertemplate": "%{x}: %{y:.4g}"}
         )
@@ -88,7 +89,7 @@ def series(
         "yaxis": _titled(name),
         "showlegend": len(columns) > 1,
         "bargap": 0.2 if len(labels) < 100 else 0,
-        "height": height + 70 * (NUMBERED_FROM < len(labels) <= POSITIONS_FROM),  # room for upright, numbered labels
+        "height": height + 70 * (ALL_LABELS_UP_TO < len(labels) <= POSITIONS_FROM),  # room for upright, numbered labels
     }
     if len(labels) > POSITIONS_FROM:  # the first and last tokens often peak, and would hide in the frame
         layout["xaxis"]["range"] = [-0.015 * len(labels), 1.015 * len(labels)]

@@ -6,8 +6,11 @@ from collections.abc import Sequence
 from itertools import count
 from typing import Any
 
+import pandas as pd
 import plotly.graph_objects as go
 from plotly.colors import sequential
+
+from heedful.core.provenance import positions_of, row_numbers
 
 # From Okabe and Ito's palette for colour-blind readers; each shows on white and on near-black.
 BLUE, ORANGE, GREEN, PINK, SKY, YELLOW = "#2a7fc0", "#e07b28", "#009e73", "#cc79a7", "#56b4e9", "#c9a800"
@@ -18,7 +21,8 @@ FONT = f"Source Sans, {PRINT_FONT}"
 
 LINEAR, WEIGHTS, TILES, DIVERGING = "coloraxis", "coloraxis2", "coloraxis3", "coloraxis4"
 GAMMA = 2  # most attention weights are small, so colour follows their square root
-ALL_LABELS_UP_TO, NUMBERED_FROM, POSITIONS_FROM = 26, 40, 60  # labels on an axis
+# Past the first, labels are numbered, since an axis across may skip some. Past the second, only positions are shown.
+ALL_LABELS_UP_TO, POSITIONS_FROM = 26, 60
 FEWEST_SLOTS = 5  # one bar or cell must not fill the plot
 _LONGEST_LABEL = 28
 
@@ -90,9 +94,22 @@ def places(length: int) -> list[str]:
 
 def numbered(labels: Sequence[str], start: int = 0) -> list[str]:
     """In a long text, or part of one, each label says where it is. The start token, at -1, takes no number."""
-    if len(labels) <= NUMBERED_FROM and start <= 1:
+    if len(labels) <= ALL_LABELS_UP_TO and start <= 1:
         return list(labels)
     return [f"{position}: {label}" if position >= 0 else label for position, label in enumerate(labels, start)]
+
+
+def row_labels(table: pd.DataFrame) -> list[str]:
+    """The same for a table that is indexed by token or word, and knows its positions."""
+    if len(table) <= ALL_LABELS_UP_TO and positions_of(table).start <= 1:
+        return list(table.index)
+    places = zip(row_numbers(table), table.index, strict=True)
+    return [f"{number}: {label}" if number else label for number, label in places]
+
+
+def height_for_rows(n_rows: int) -> int:
+    """The least at which every row's label fits, with room for the axis below."""
+    return 150 + 12 * n_rows if ALL_LABELS_UP_TO < n_rows <= POSITIONS_FROM else 0
 
 
 def position_ticks(labels: Sequence[object]) -> dict[str, Any]:
@@ -112,6 +129,8 @@ def labelled_axis(labels: Sequence[object], title: str = "", slots: int = 0, **m
     keys = places(len(labels))
     if len(keys) <= ALL_LABELS_UP_TO:  # Plotly would skip labels rather than shrink them
         more = {"dtick": 1} | ({"tickfont": {"size": 11 if len(keys) <= 21 else 10}} if len(keys) > 16 else {}) | more
+    if len(keys) > POSITIONS_FROM:
+        title = title or "Position"
     axis = {
         "type": "category",
         "categoryarray": keys,
@@ -119,10 +138,13 @@ def labelled_axis(labels: Sequence[object], title: str = "", slots: int = 0, **m
         "range": [-0.5, max(len(keys), slots) - 0.5],
         "showgrid": False,
         "autotickangles": [0, -45, -90] if len(keys) <= 16 else [0, -90],
-        "title": {"text": escape(title or "Position" * (len(keys) > POSITIONS_FROM))},
+        "title": {"text": escape(title)},
     }
     return axis | position_ticks(labels) | more
 
 
 def downward_axis(labels: Sequence[object], title: str = "", slots: int = 0, **more: Any) -> dict[str, Any]:
+    """Names every row for as long as rows are named at all. The figure needs its `height_for_rows`."""
+    if ALL_LABELS_UP_TO < len(labels) <= POSITIONS_FROM:
+        more = {"dtick": 1, "tickfont": {"size": 10}} | more
     return labelled_axis(labels, title, range=[max(len(labels), slots) - 0.5, -0.5], **more)

@@ -1,6 +1,7 @@
 """The identifiability of one head of a language model, on one text."""
 
 import functools
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -50,6 +51,11 @@ class HeadIdentifiability:
         """In L1 distance, which is at most 2."""
         return float(np.abs(self.alternative.to_numpy()[-1] - self.weights[-1]).sum())
 
+    def last_row(self) -> pd.DataFrame:
+        """The last token's `raw` and `alternative` attention."""
+        rows = pd.DataFrame({"raw": self.weights[-1], "alternative": self.alternative.to_numpy()[-1]}, self._labels)
+        return record(rows, self._settings, first_position=self._first_position)
+
     def _map(self, weights: np.ndarray) -> pd.DataFrame:
         table = pd.DataFrame(weights, self._labels, self._labels)
         return record(table, self._settings, first_position=self._first_position)
@@ -69,3 +75,16 @@ def kl_under_alternative(analysis: Analysis) -> pd.DataFrame:
     table, other = analysis.scores(), analysis.trace.results.get("alternative kl", compute)
     both = table.drop(columns=["start", "end"]).assign(alternative_score=other, alternative_rank=ranks(other))
     return record(both, settings_of(table))
+
+
+class RankingChange(NamedTuple):
+    largest_move: float  # of a score, in nats
+    correlation: float  # Spearman's
+    kept_in_top: int
+
+
+def ranking_change(table: pd.DataFrame, top: int) -> RankingChange:
+    """Between the two rankings of `kl_under_alternative`."""
+    raw, other = table["score"], table["alternative_score"]
+    kept = (table["rank"] <= top) & (table["alternative_rank"] <= top)
+    return RankingChange(float((raw - other).abs().max()), raw.corr(other, "spearman"), int(kept.sum()))

@@ -10,15 +10,17 @@ from heedful.core import faithfulness
 from heedful.core.analysis import Analysis
 from heedful.core.faithfulness import TITLES
 from heedful.core.figures import maps, plots
-from heedful.core.figures.theme import numbered
+from heedful.core.figures.theme import row_labels
+from heedful.core.provenance import settings_of
 from heedful.core.scores import SCORES
+from heedful.core.scores.options import Options
 from heedful.pages.widgets import controls
 from heedful.pages.widgets.figure import show
 
 _SLOW, _SLOW_FROM_TOKENS = ("integrated-gradients", "occlusion"), 64
 _SIDES = {
-    "deleted": ("Deleting the top tokens", "A good ranking makes the probability fall fast (comprehensiveness)."),
-    "kept": ("Keeping only the top tokens", "A good ranking brings the probability back early (sufficiency)."),
+    "deleted": ("Deleting the top tokens", "A good ranking makes the curve fall fast (comprehensiveness)."),
+    "kept": ("Keeping only the top tokens", "A good ranking brings the curve back early (sufficiency)."),
 }
 
 
@@ -29,15 +31,22 @@ def _quick(analysis: Analysis, methods: Iterable[str]) -> list[str]:
 def draw_scores(analysis: Analysis, bar: Any) -> None:
     with bar:
         methods = controls.methods("methods_scores", _quick(analysis, SCORES))
-    scores = faithfulness.score_table(analysis, methods, **controls.prediction(analysis))
+    users = faithfulness.target_users(methods)
+    scores = faithfulness.score_table(analysis, methods, **controls.prediction(analysis, with_target=bool(users)))
     if len(scores) < 2:
         st.info("One token cannot be ranked. Type a longer text, or predict after a later token.")
         return
     left, right = st.columns([5, 4], gap="medium")
     with left:
-        ranks = scores.rank(pct=True).mul(100).rename(columns=TITLES).set_axis(numbered(list(scores.index))).T
-        chart = replace(maps.matrix(ranks, "Every score over the text", "Percentile within the score"), table=scores)
+        table, title = faithfulness.percentiles(scores), "Every score over the text"
         caption = "Each row ranks the tokens by one score; a blank has none. The last two rows are baselines."
+        if users:
+            title += f"; † explains “{settings_of(scores)['target']}”"
+            caption += " Rows without † are the same for any continuation."
+        grid = table.pivot(index="method", columns="position", values="percentile").loc[scores.columns]
+        rows = [f"{TITLES[name]} †" if name in users else TITLES[name] for name in scores]
+        chart = maps.matrix(grid.set_axis(row_labels(scores), axis=1), title, "Percentile within the score", rows=rows)
+        chart = replace(chart, table=table)
         show(chart, "scores", caption, wide=True)
     with right:
         agreement = faithfulness.agreement(scores).rename(index=TITLES, columns=TITLES)
@@ -48,9 +57,14 @@ def draw_scores(analysis: Analysis, bar: Any) -> None:
 def draw_deletion(analysis: Analysis, bar: Any) -> None:
     with bar:
         methods = controls.methods("methods_deletion", _quick(analysis, ["kl", "attention", "reliance", "occlusion"]))
-    table = faithfulness.deletion_table(analysis, methods, **controls.prediction(analysis))
+    options = controls.prediction(analysis)
+    table, target = faithfulness.deletion_table(analysis, methods, **options), analysis.target(Options(**options))
+    axis = f"Probability of “{analysis.spell(target.continuation)}”"
+    if target.contrast:
+        own, rival = analysis.spell(target.continuation), analysis.spell(target.contrast)
+        axis = f"p({own}) / (p({own}) + p({rival}))"
     table["method"] = table["method"].map(TITLES)
     for column, (side, (title, caption)) in zip(st.columns(2, gap="medium"), _SIDES.items(), strict=True):
-        chart = plots.curves(table, "percent", side, "method", title, f"Tokens {side} (%)", "Probability of the target")
+        chart = plots.curves(table, "percent", side, "method", title, f"Tokens {side} (%)", axis)
         with column:
             show(chart, side, caption + " Scores that pick the same tokens share a line.")

@@ -9,6 +9,7 @@ from heedful.core import faithfulness
 from heedful.core.faithfulness import BASELINES, TITLES
 from heedful.core.figures import plots
 from heedful.core.model.memo import Memo
+from heedful.core.provenance import record, settings_of
 from heedful.core.sampling import shuffled
 from heedful.core.scores import SCORES
 from heedful.pages.widgets import controls, resources, view
@@ -41,8 +42,9 @@ def draw(bar: Any) -> None:
         size = view.choice("Utterances", "sample", [10, 30, 100, 300], width=110)
         methods = controls.methods("methods_corpus", [name for name in SCORES if name != "integrated-gradients"])
     texts = shuffled(resources.require_utterances(), size)["text"].tolist()
-    key = hashlib.sha256(repr([model.source, methods, texts]).encode()).digest()
+    key = hashlib.sha256(repr([model.source, model.settings, methods, texts]).encode()).digest()
     table = _evaluations.get(key, lambda: faithfulness.evaluate(texts, model, methods))
+    table = record(table, settings_of(table), corpus=resources.corpus().name, min_tokens=resources.min_tokens())
     st.info(faithfulness.summarize(table))
     table = table.sort_values("occlusion_correlation", ascending=False)
     labels = [TITLES[name] for name in table["method"]]
@@ -50,8 +52,8 @@ def draw(bar: Any) -> None:
         with column:
             show(plots.intervals(table, labels, {measure: axis}, title, list(BASELINES.values())), measure, caption)
     note(
-        f"Means over {table.attrs['utterances']} random utterances, whose last words are the targets. Lines are 95% "
-        "intervals, and grey dots are baselines."
+        f"Means over {settings_of(table)['utterances']} random utterances, whose last words are the targets. "
+        "Lines are 95% intervals, and grey dots are baselines."
     )
     times = table.set_index("method")["seconds_per_utterance"].drop(list(BASELINES))
     if len(times):

@@ -7,6 +7,7 @@ import streamlit as st
 from heedful.core import heads
 from heedful.core.analysis import Analysis
 from heedful.core.figures import kinds, maps
+from heedful.pages.views import ablation
 from heedful.pages.widgets import controls, view
 from heedful.pages.widgets.figure import show
 
@@ -25,11 +26,10 @@ _MEASURES = _ROLES | {
 
 def choose_head(analysis: Analysis, bar: Any) -> tuple[int, int]:
     """By default the previous-token head, whose pattern is the easiest to read."""
-    model, roles = analysis.model, heads.roles(analysis.model)
-    first = roles.loc[roles["previous"].idxmax()]
+    first_layer, first_head = heads.strongest(analysis, "previous")
     with bar:
-        layer, head = controls.layer(model, default=int(first["layer"])), controls.head(model, int(first["head"]))
-        st.button("Ablate this head", on_click=lambda: view.put(view="ablate", ablate=[f"{layer}.{head}"]))
+        layer, head = controls.layer(analysis.model, default=first_layer), controls.head(analysis.model, first_head)
+        st.button("Ablate this head", on_click=ablation.add, args=[f"{layer}.{head}"])
     return layer, head
 
 

@@ -3,30 +3,40 @@
 import math
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from heedful.core.analysis import Analysis
 from heedful.core.figures import kinds
+from heedful.core.provenance import settings_of
 from heedful.core.why import why
 from heedful.pages.widgets import controls
 from heedful.pages.widgets.figure import show
+from heedful.pages.widgets.sentence import standing
 from heedful.pages.widgets.text import note
 
 
-def draw(analysis: Analysis, kl_options: dict[str, Any]) -> None:
-    kl = analysis.scores("kl", **kl_options)
+def draw(analysis: Analysis, scores: pd.DataFrame, kl_options: dict[str, Any]) -> int:
+    """`scores` are the chosen ones, by token. Gives the position that is explained."""
+    method, kl = settings_of(scores)["method"], analysis.scores("kl", **kl_options)
     with controls.row():
-        position = controls.token("Token", "token", kl["token"].tolist(), int(kl["score"].fillna(0).argmax()))
-        score, rank = kl["score"][position], kl["rank"][position]
-        note(
-            "It is dropped."
-            if math.isnan(score)
-            else f"Its divergence is {score:.3f} nats, rank {rank} of {len(kl):,}."
-        )
+        highest = int(scores["score"].fillna(-math.inf).argmax())
+        position = controls.token("Token", "token", scores["token"].tolist(), highest)
+        summary = standing(scores, position)
+        if method == "kl-adjusted":
+            summary += f" The figures show the divergence before it is divided. {standing(kl, position)}"
+        elif method != "kl":
+            summary += f" Only KL can be taken apart, so the figures are of that. {standing(kl, position)}"
+        note(summary)
+    if math.isnan(kl["score"][position]):
+        st.info("The first token is dropped, so there is nothing to compare. Choose another.")
+        return position
     tables = why(analysis, position, **kl_options)
-    distributions, by_layer = kinds.why_distributions(tables.distributions), kinds.why_by_layer(tables.by_layer)
     left, right = st.columns([3, 2], gap="medium")
     with left:
-        show(distributions, "distributions", "KL is high when the two layers put their weight on different tokens.")
+        caption = "KL is high when the two layers put their weight on different tokens."
+        show(kinds.why_distributions(tables.distributions), "distributions", caption)
     with right:
-        show(by_layer, "layers", "The same comparison with each layer in turn shows where the change happens.")
+        caption = "The same comparison with each layer in turn shows where the change happens."
+        show(kinds.why_by_layer(tables.by_layer), "layers", caption)
+    return position

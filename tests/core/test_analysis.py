@@ -6,8 +6,9 @@ import reference
 from reference import SENTENCE
 
 from heedful.core import analyze
-from heedful.core.compare import GAP, compare, without_words
+from heedful.core.compare import GAP, compare
 from heedful.core.model.tokens import count_tokens
+from heedful.core.removal import without_words
 from heedful.core.scores import SCORES
 from heedful.data.corpus import load_corpus
 from heedful.errors import InputError
