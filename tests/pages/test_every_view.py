@@ -5,6 +5,7 @@ import io
 import json
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -15,9 +16,13 @@ from heedful.core.figures import export
 from heedful.core.figures.theme import GAMMA
 
 # One token a word and no word twice, so that a position names its word. Long enough to be numbered and zoomed.
-WORDS = ["My", "old", "friend", "from", "school", "came", "back", "to", "town", "last", "week", "and", "we", "spent", "one", "long", "evening", "by", "the", "river", "talking", "about", "work", "music", "books", "money", "weather", "or", "how", "little", "had", "changed", "since", "those", "early", "days", "when", "both", "of", "us", "were", "young"]
+TEXT = (
+    "My old friend from school came back to town last week and we spent one long evening by the river talking about "
+    "work music books money weather or how little had changed since those early days when both of us were young"
+)
+WORDS = TEXT.split()
 OTHER = [*WORDS[:5], "never", *WORDS[5:30], *WORDS[32:]]
-OF_A_TEXT = {"text": " ".join(WORDS), "position": "35"}
+OF_A_TEXT = {"text": f"{TEXT} zookeepers", "position": "35"}  # one word of several tokens, so that units differ
 VIEWS = {
     "explore": ["map", "heads", "arcs", "why"],
     "methods": ["scores", "deletion", "remove", "corpus"],
@@ -49,7 +54,6 @@ CASES = [(page, view, {}) for page, views in VIEWS.items() for view in views] + 
 ]
 # These choose the page's subject, which other tests cover; `key_sizes` waits for a file to train on.
 NOT_WALKED = {"view", "model", "against", "text", "other", "go_to", "min_tokens", "source", "example", "key_sizes"}
-LAST = ("method", "adjusted", "unit", "rank", "search")  # each of these takes other controls away
 TYPED = {"continuation": "are", "contrast": "is", "search": "the", "word": "you"}
 SETTING_OF_CONTROL = {"layer": "layer", "head": "head", "method": "method", "unit": "unit", "query": "query"}
 
@@ -63,7 +67,7 @@ class Figure:
     def settings(self):
         return dict(re.findall(r"(?:^|; )(\w+)=([^;]*)", self.rows["settings"][0]))
 
-    @property
+    @cached_property
     def numbers(self):
         cells = pd.to_numeric(self.rows.to_numpy().ravel(), errors="coerce")
         return cells[np.isfinite(cells)]
@@ -145,7 +149,7 @@ def check_positions(key, figure, is_of_our_text):
         for number, word in shown | exported:
             if word == "⟨start⟩":
                 assert number == "-1" and (number, word) not in shown
-            elif number.isdigit() and word != "∅":
+            elif number.isdigit() and int(number) < len(words) and word != "∅":
                 assert words[int(number)] == word
 
 
@@ -220,19 +224,18 @@ def test_exports_are_what_is_on_screen_and_every_control_acts(visit, charts, mon
     query = OF_A_TEXT | STARTS.get((page, view), {}) | start
     app = visit(page, view=view, **query)
     assert figures(app) or app.dataframe or view == "regression"
-    before, walked = checked(app), set(NOT_WALKED)
-    while waiting := sorted(set(controls(app)) - walked, key=lambda key: (LAST.index(key) if key in LAST else -1, key)):
-        key, screen = waiting[0], looks(app)
-        walked.add(key)
+    before, screen, offered = checked(app), looks(app), set(controls(app))
+    for key in sorted(offered - NOT_WALKED):
+        original = controls(app)[key].value
         for value in other_values(key, controls(app)[key], options[key]):
-            healthy(controls(app)[key].set_value(value).run())
-            if looks(app) != screen:
+            if looks(healthy(controls(app)[key].set_value(value).run())) != screen:
                 break
         else:
             pytest.fail(f"{key} changes nothing.")
-        assert not app.error, key
         after = checked(app)
         for name in set(before) & set(after):
             if not np.array_equal(before[name].numbers, after[name].numbers):
                 assert before[name].description != after[name].description, f"{name} does not record {key}."
-        before = after
+        controls(app)[key].set_value(original)  # goes with the next change, which saves a run
+        if set(controls(app)) != offered or key in ("unit", "position"):  # these renew other controls
+            assert looks(healthy(app.run())) == screen, f"{key} cannot be set back."
