@@ -1,4 +1,5 @@
 import ast
+import graphlib
 import shutil
 import subprocess
 import sys
@@ -31,6 +32,60 @@ def imports(folder):
 )
 def test_import_rules(folder, barred):
     assert not [name for name in imports(folder) if name.startswith(barred)]
+
+
+SOURCES = {
+    ".".join(("heedful", *path.relative_to(ROOT).with_suffix("").parts)).removesuffix(".__init__"): path
+    for pattern in ("*.py", "commands/**/*.py", "core/**/*.py", "data/**/*.py", "pages/**/*.py")
+    for path in ROOT.glob(pattern)
+}
+YET_TO_USE_RECORD = {
+    "heedful.core.identifiability.experiment",
+    "heedful.core.reading.conditions",
+    "heedful.core.reading.predictors",
+    "heedful.core.reading.regression",
+    "heedful.core.scan.rankings",
+    "heedful.pages.corpus",
+    "heedful.pages.views.classifiers",
+    "heedful.pages.views.predictors",
+}
+
+
+def changes_attrs(node):
+    """`x.attrs = …`, `x.attrs |= …`, `x.attrs[key] = …`, `x.attrs.update(…)` and the like."""
+
+    def is_attrs(part):
+        return isinstance(part, ast.Attribute) and part.attr == "attrs"
+
+    if isinstance(node, ast.Attribute) and is_attrs(node.value):
+        return node.attr in ("update", "setdefault", "pop", "clear")
+    is_target = isinstance(getattr(node, "ctx", None), ast.Store | ast.Del)
+    return is_target and (is_attrs(node) or (isinstance(node, ast.Subscript) and is_attrs(node.value)))
+
+
+def test_only_provenance_assigns_a_tables_settings():
+    found = {name for name, path in SOURCES.items() if any(map(changes_attrs, ast.walk(ast.parse(path.read_text()))))}
+    assert found - YET_TO_USE_RECORD == {"heedful.core.provenance"}
+
+
+def modules_imported(path):
+    """Wherever the import stands: in a function or under TYPE_CHECKING too."""
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            names = (f"{node.module}.{alias.name}" for alias in node.names)
+            yield from (name if name in SOURCES else node.module for name in names)
+
+
+def test_no_modules_import_each_other():
+    graph = {name: set(modules_imported(path)) & set(SOURCES) for name, path in SOURCES.items()}
+    order = list(graphlib.TopologicalSorter(graph).static_order())  # raises with the circle, if there is one
+    assert order.index("heedful.core.figures.kinds") < order.index("heedful.core.analysis")
+
+
+def test_figures_take_tables():
+    assert not [name for name in imports("core/figures") if name.startswith(("heedful.core.analysis.", "torch."))]
 
 
 def test_the_wheel_holds_all_of_one_package(tmp_path):

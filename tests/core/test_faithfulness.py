@@ -62,3 +62,15 @@ def test_intervals_agree_with_scipy():
     values = np.random.default_rng(1).exponential(size=200)
     expected = bootstrap([values], np.mean, method="percentile", rng=0).confidence_interval
     assert mean_with_interval(values) == pytest.approx((values.mean(), *expected), abs=0.015)
+
+
+@pytest.mark.parametrize(("second", "has_winner"), [(0.212, False), (0.15, True)])
+def test_the_summary_names_a_winner_only_where_intervals_support_it(second, has_winner):
+    means = np.array([0.216, second, 0.0, 0.1])
+    bounds = {"": means, "_low": means - 0.02, "_high": means + 0.02}
+    columns = {measure + bound: values for measure in faithfulness.MEASURES for bound, values in bounds.items()}
+    table = pd.DataFrame({"method": ["reliance", "gradient", "random", "recency"]} | columns)
+    summary = faithfulness.summarize(table)
+    assert ("that Reliance ranks highest" in summary) == ("Reliance agrees best" in summary) == has_winner
+    assert summary.count("intervals of Reliance and Gradient overlap") == (0 if has_winner else 2)
+    assert "too few" in faithfulness.summarize(table.assign(comprehensiveness_low=np.nan))

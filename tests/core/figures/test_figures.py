@@ -94,3 +94,12 @@ def test_a_figure_shows_in_a_notebook(monkeypatch):
     monkeypatch.setattr("plotly.io.show", lambda figure, *_, **__: shown.append(figure))
     analyze(reference.SENTENCE).figure("arcs")._ipython_display_()
     assert "layer 11" in shown[0].layout.title.text
+
+
+@pytest.mark.parametrize(("kind", "axis"), [("attention", "y"), ("arcs", "x")])
+@pytest.mark.parametrize(("length", "size"), [(27, "page"), (40, "column")])
+def test_every_token_of_a_middling_text_is_named(tiny, kind, axis, length, size):
+    analysis = analyze(reference.text_of(length), tiny)
+    image = ElementTree.fromstring(export.render(analysis.figure(kind), "svg", size))
+    ticks = ["".join(node.itertext()) for node in image.findall(f".//{{*}}g[@class='{axis}tick']")]
+    assert sorted(ticks) == sorted(f"{position}: {label}" for position, label in enumerate(analysis.labels()))

@@ -1,0 +1,85 @@
+"""What the pages about one or two texts say, and what they keep."""
+
+import re
+
+import pytest
+import reference
+from apptest import control, figures, healthy, press, words
+
+from heedful.core import analyze
+from heedful.core.identifiability.head import HeadIdentifiability
+
+TEXT = "The keys to the old cabinet"
+
+
+def drawn(app):
+    return " ".join(figure.proto.spec for figure in figures(app))
+
+
+def test_a_marked_word_is_framed_and_its_score_is_printed(visit, tiny):
+    text = "Well I'll go home"
+    app, expected = visit(text=text, unit="word", mark="1"), analyze(text, tiny).scores(unit="word").iloc[1]
+    assert re.findall(r"<mark[^>]*><span[^>]*>(.*?)</span>", words(app)) == ["I&#x27;ll"]
+    assert f"(word 1): {expected['score']:.3f} nats, rank {expected['rank']} of 4" in words(app)
+    assert "<mark" not in words(healthy(app.button_group("unit-control-0").set_value("token").run()))
+    assert "mark" in visit(text=text, mark="9").warning[0].value
+
+
+@pytest.mark.parametrize(("method", "title"), [("kl-adjusted", "Position-adjusted KL"), ("surprisal", "Surprisal")])
+def test_why_gives_the_chosen_score_and_says_what_its_figures_are_of(visit, tiny, method, title):
+    page, analysis = words(visit(view="why", text=TEXT, method=method, token="3")), analyze(TEXT, tiny)
+    assert f"{title} of “the” (token 3): {analysis.scores(method)['score'][3]:.3f}" in page
+    assert f". KL of “the” (token 3): {analysis.scores()['score'][3]:.3f}" in page
+
+
+def test_a_second_line_typed_into_compare_stays_and_is_read(visit):
+    app = visit("compare")
+    healthy(control(app, "text").set_value("One line\nand another").run())
+    assert control(app, "text").value == "One line\nand another" and "another" in drawn(app)
+
+
+def test_editing_one_pasted_line_in_compare_keeps_the_others(visit):
+    app = visit("compare", text="One line\nand another", line="1")
+    healthy(control(app, "text").set_value("and a third").run())
+    assert "".join(app.query_params["text"]) == "One line\nand a third"
+
+
+def test_only_the_scores_that_used_a_rival_name_it(visit, monkeypatch):
+    charts = {}
+    monkeypatch.setattr("heedful.pages.widgets.figure._export_menu", lambda chart, key: charts.update({key: chart}))
+    visit("methods", text=TEXT, continuation="are", contrast="is", methods_scores="kl|rollout|gradient")
+    table = charts["scores"].table
+    assert table.dropna(subset="target").groupby("method")["target"].first().to_dict() == {
+        "gradient": "are rather than is"
+    }
+    assert "target" not in table.attrs
+
+
+def test_a_deletion_curve_with_a_rival_is_not_called_a_probability(visit):
+    spec = drawn(visit("methods", view="deletion", text=TEXT, continuation="are", contrast="is"))
+    assert "p(are) / (p(are) + p(is))" in spec.replace("\\u002f", "/") and "Probability" not in spec
+
+
+def test_ablate_this_head_keeps_those_already_chosen(visit):
+    app = press(visit("heads", text=TEXT, ablate="0.0", layer="1", head="1"), "Ablate this head")
+    assert app.multiselect[0].value == ["0.0", "1.1"]
+
+
+def test_identifiability_stays_on_the_current_text_when_it_gets_shorter(visit):
+    app = visit("identifiability", text=reference.text_of(110))
+    healthy(control(app, "text").set_value("Short now").run())
+    assert control(app, "text").value == "Short now" and "unique" in app.info[0].value
+
+
+def test_identifiability_stays_on_the_passage_once_that_is_chosen(visit):
+    app = visit("identifiability", text=reference.text_of(110))
+    healthy(next(group for group in app.button_group if group.label == "Source").set_value("example").run())
+    assert not healthy(app.run()).text_area and "ferry" in figures(app)[0].proto.spec
+
+
+def test_an_alternative_that_moves_nothing_is_no_success(visit, monkeypatch):
+    query = {"text": reference.text_of(30), "source": "own"}
+    assert visit("identifiability", **query).success
+    monkeypatch.setattr(HeadIdentifiability, "last_row_move", 0.004)
+    app = visit("identifiability", **query)
+    assert not app.success and "less than 0.01" in app.info[0].value
