@@ -23,11 +23,13 @@ with bar:
 
 
 def choose_analysis() -> Analysis:
-    if "source" not in view.current() and len(tokenize(model.tokenizer, picker.current_text()).ids) > LONG_ENOUGH:
-        view.put(source="own")  # as a choice, so that it stays when the text gets shorter
+    is_long = len(tokenize(model.tokenizer, picker.current_text()).ids) > LONG_ENOUGH
     with bar:
-        source = view.segments("Source", "source", {"example": "A model-written passage", "own": "The current text"})
+        sources = {"example": "A model-written passage", "own": "The current text"}
+        source = view.segments("Source", "source", sources, default="own" if is_long else "example")
         bos = controls.start_token()
+    if source == "own" and "source" not in view.current():
+        view.put(source="own")  # as a choice, so that it stays when the text gets shorter
     with above:
         return analyze(picker.pick() if source == "own" else EXAMPLE, model, bos)
 
