@@ -123,7 +123,7 @@ def compare_predictions(
     continuation: str | Sequence[int] | None = None,
     contrast: str | Sequence[int] | None = None,
 ) -> pd.DataFrame:
-    """The probability under each of the target, then of the tokens that either finds likeliest next.
+    """The probability under each of the `continuation` and `contrast`, if given, then of the tokens that either finds likeliest next.
 
     Both need one vocabulary.
     """
@@ -131,7 +131,8 @@ def compare_predictions(
     target, contexts = a.target(chosen), {"a": a.context(position), "b": b.context(position)}
     first, second = (context.next_log_probs for context in contexts.values())
     likeliest = [(token,) for side in (first, second) for token in side.topk(top).indices.tolist()]
-    candidates = [ids for ids in dict.fromkeys([target.continuation, target.contrast, *likeliest]) if ids]
+    given = [target.continuation, target.contrast] if continuation or contrast else []
+    candidates = [ids for ids in dict.fromkeys([*given, *likeliest]) if ids]
     table = pd.DataFrame({"token": [a.spell(ids) for ids in candidates]})
     for name, context in contexts.items():
         table[name] = [
@@ -141,4 +142,6 @@ def compare_predictions(
             for ids in candidates
         ]
     settings = of_both(a.prediction_settings(position), b.prediction_settings(position))
-    return record(table, settings, target=a.target_label(chosen), kl=round(float(diverge(first, second)), 4))
+    if given:
+        settings["target"] = a.target_label(chosen)
+    return record(table, settings, kl=round(float(diverge(first, second)), 4))

@@ -9,6 +9,7 @@ from heedful.core.figures.kinds import score_name
 from heedful.core.provenance import settings_of
 from heedful.core.scores import find_score
 
+_MOST_UNFOLDED = 200
 _MARK = "background:none;color:inherit;outline:2px solid currentColor;border-radius:4px;padding:0.15em 0;margin:0 2px"
 
 
@@ -29,7 +30,7 @@ def shaded(text: str, scores: pd.DataFrame, marked: int | None = None) -> None:
         parts.append(f'<mark style="{_MARK}">{shown}</mark><wbr>' if position == marked else f"{shown}<wbr>")
     size = "long" if len(scores) > 60 else ""
     attributes = f'class="sentence {size}" tabindex="0" role="group" aria-label="The text, shaded by score"'
-    if marked is not None:  # or it might be scrolled out of sight
+    if marked is not None and len(scores) <= _MOST_UNFOLDED:  # or it might be scrolled out of sight
         attributes += ' style="max-height:none;overflow:visible"'
     st.html(f"<div {attributes}>{''.join(parts)}</div>")
 
