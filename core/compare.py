@@ -123,9 +123,9 @@ def compare_predictions(
     continuation: str | Sequence[int] | None = None,
     contrast: str | Sequence[int] | None = None,
 ) -> pd.DataFrame:
-    """The probability under each of the `continuation` and `contrast`, if given, then of the tokens that either finds likeliest next.
+    """The probability under each of the tokens that either finds likeliest next. Both need one vocabulary.
 
-    Both need one vocabulary.
+    A `continuation` and a `contrast`, if given, come first.
     """
     chosen = Options(position=position, continuation=continuation, contrast=contrast)
     target, contexts = a.target(chosen), {"a": a.context(position), "b": b.context(position)}

@@ -39,16 +39,7 @@ SOURCES = {
     for pattern in ("*.py", "commands/**/*.py", "core/**/*.py", "data/**/*.py", "pages/**/*.py")
     for path in ROOT.glob(pattern)
 }
-YET_TO_USE_RECORD = {
-    "heedful.core.identifiability.experiment",
-    "heedful.core.reading.conditions",
-    "heedful.core.reading.predictors",
-    "heedful.core.reading.regression",
-    "heedful.core.scan.rankings",
-    "heedful.pages.corpus",
-    "heedful.pages.views.classifiers",
-    "heedful.pages.views.predictors",
-}
+YET_TO_USE_RECORD = {"heedful.core.reading.predictors", "heedful.pages.corpus"}
 
 
 def changes_attrs(node):

@@ -57,7 +57,6 @@ CASES = [(page, view, {}) for page, views in VIEWS.items() for view in views] + 
 NOT_WALKED = {"view", "model", "against", "text", "other", "go_to", "min_tokens", "source", "example", "key_sizes"}
 KNOWN_FAULTS = {
     ("reading", "maps"): "formulation_maps does not record first_position",
-    ("reading", "regression"): "its switch is offered before there are any times to regress",
 }
 TYPED = {"continuation": "are", "contrast": "is", "search": "the", "word": "you"}
 SETTING_OF_CONTROL = {"layer": "layer", "head": "head", "method": "method", "unit": "unit", "query": "query"}
