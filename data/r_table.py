@@ -14,14 +14,19 @@ _NUMBER = re.compile(r"-?[\d.]+|NA")
 
 def r_delimiter(text: str) -> str | None:
     """None for any other text, and for a table that is read rightly as plain CSV."""
-    top = text[:_SAMPLE_CHARACTERS]
+    top = _tidied(text[:_SAMPLE_CHARACTERS])
     for delimiter in "\t,; ":
-        rows = list(islice(filter(None, csv_reader(top, delimiter, escapechar="\\")), _SAMPLE_ROWS))
-        if len(text) > len(top):
+        rows = list(islice(filter(any, csv_reader(top, delimiter, escapechar="\\")), _SAMPLE_ROWS))
+        if len(text) > _SAMPLE_CHARACTERS:
             rows = rows[:-1]  # it may be cut
         if len(rows) > 1 and _is_from_r(top, delimiter, rows[0], rows[1:]):
             return delimiter
     return None
+
+
+def _tidied(text: str) -> str:
+    """A space at the end of a line would be one more cell."""
+    return "\n".join(line.rstrip(" ") for line in text.split("\n")).lstrip("\n")
 
 
 def _is_from_r(top: str, delimiter: str, header: list[str], body: Rows) -> bool:
@@ -46,13 +51,14 @@ def _is_from_r(top: str, delimiter: str, header: list[str], body: Rows) -> bool:
 def r_rows(file: File, text: str, delimiter: str) -> Rows:
     """The header first. Row names that only count the rows are left out."""
     file.check_split(text, delimiter)
+    text = _tidied(text)
     is_quoted = text.startswith('"')
     if is_quoted:
         reader = csv_reader(text, delimiter, strict=True, escapechar="\\" if '\\"' in text else None)
     else:
         reader = csv_reader(text, delimiter, quotechar=None)
     try:
-        header, *body = filter(None, reader)
+        header, *body = filter(any, reader)
     except QuotingError as error:
         raise InputError(f"{file.name}, line {reader.line_num}: a quotation mark is not closed.") from error
     if len(body[0]) == len(header):

@@ -76,7 +76,10 @@ def _spelled_out_size(values: pa.Array) -> int:
 
 
 def read_json_lines(file: File, column: str | None = None) -> pd.DataFrame:
-    return _from_records(file, _lines(file, file.text()), "line", column)
+    text = file.text()
+    if re.match(r"\s*\[", text):  # one list, under the wrong suffix
+        return read_json(file, column)
+    return _from_records(file, _lines(file, text), "line", column)
 
 
 def read_json(file: File, column: str | None = None) -> pd.DataFrame:

@@ -26,6 +26,7 @@ def texts(name, content, column=None):
     [
         '"pos" "word"\n"1" 1 "Go,"\n"2" 2 "Jo\'s"\n',
         '"pos" "word"\n1 "Go,"\n2 "Jo\'s"\n',
+        '\n"pos" "word" \n  \n1 "Go," \n2 "Jo\'s"\n',
         "pos word\n1 1 Go,\n2 2 Jo's\n",
         '"pos"\t"word"\n"1"\t1\t"Go,"\n"2"\t2\t"Jo\'s"\n',
         "pos\tword\n1\t1\tGo,\n2\t2\tJo's\n",
@@ -152,6 +153,7 @@ def test_a_list_beside_the_text_stays_a_filter():
 )
 def test_json(text):
     assert texts("a.json", text) == texts("a.json.gz", gzip.compress(text.encode())) == ["Hi", "Go"]
+    assert texts("a.jsonl", '["Hi",\n"Go"]') == ["Hi", "Go"]
 
 
 def test_compressed_tables_and_subtitles():
