@@ -57,7 +57,7 @@ def spearman(first, second):
 
 
 @pytest.mark.parametrize(
-    "options", [{}, {"position": 10}, {"position": 7, "continuation": " away", "contrast": " the cat"}], ids=str
+    "options", [{}, {"position": 10}, {"position": 7, "continuation": " old dog", "contrast": " the cat"}], ids=str
 )
 def test_agreement_and_deletion_curves(model, ablate, options):
     analysis = analyze(TEXT, model=model.folder, ablate=ablate)

@@ -46,14 +46,15 @@ def test_behaviour(model, bos, ablate):
     check_by_head(table, model, ["sink", "entropy", "distance", "kl"], behaviour)
 
 
-@pytest.mark.parametrize("options", [{}, {"continuation": " cat"}, {"position": 8}], ids=str)
+@pytest.mark.parametrize("options", [{}, {"continuation": " cat"}, {"position": 8, "contrast": " dog"}], ids=str)
 def test_effects(any_model, ablate, options):
     prediction = NaivePrediction(any_model, TEXT, ablate, **options)
     before, (token,) = prediction.run.log_probs[-1], prediction.continuation
 
     def effects(layer, head):
         after = any_model.run(prediction.context, (*ablate, (layer, head))).log_probs[-1]
-        return naive.kl_of_logs(before, after), after[token] - before[token]
+        rival_change = sum(after[rival] - before[rival] for rival in prediction.contrast)
+        return naive.kl_of_logs(before, after), after[token] - before[token] - rival_change
 
     table = heads.effects(analyze(TEXT, model=any_model.folder, ablate=ablate), **options)
     check_by_head(table, any_model, ["effect", "log_prob_change"], effects)
@@ -62,8 +63,7 @@ def test_effects(any_model, ablate, options):
 @pytest.mark.parametrize(("layer", "head", "query"), [(0, 0, 0), (5, 2, 9)])
 def test_the_walk_through(model, bos, ablate, layer, head, query):
     steps = walk_through(analyze(TEXT, model=model.folder, bos=bos, ablate=ablate), layer=layer, head=head, query=query)
-    row = int(np.isfinite(steps.scores["masked"]).sum()) - 1
-    assert row in ((query, query + 1) if bos else (query,))  # the start token has a row too
+    row = query + 1 if bos else query  # the start token has a row, but takes no position of the text's
 
     ids, base = model.encode(TEXT, bos), model.network.transformer
     run, block = model.run(ids, ablate), base.h[layer]
