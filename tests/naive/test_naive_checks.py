@@ -15,7 +15,7 @@ PERCENTS = [0, 10, 20, 30, 40, 50]
 MEASURES = ["comprehensiveness", "sufficiency", "occlusion_correlation"]
 METHODS = ["kl", "received", "rollout", "gradient", "occlusion"]  # the last token has no attention received
 
-# Model-written: what comes before each text's last word, that word, and what follows it.
+# Model-written: what comes before each text's last word, that word, and what follows it. An interval needs ten.
 UTTERANCES = [
     ("The dog saw the old", " cat", "."),
     ("a bird sang near the", " kettle", "!"),
@@ -25,6 +25,8 @@ UTTERANCES = [
     ("Did the cat see a", " bird", "?"),
     ("a cat sang", " too", "."),
     ("the bird was near the old", " home", "."),
+    ("and the cat was", " old", "."),
+    ("the dog and the bird", " sang", "."),
 ]
 
 
