@@ -18,6 +18,12 @@ class _Watch:
     listener: Listener
     loops: list[tuple[float, float, str]] = field(default_factory=list)  # done, step, label; outermost first
 
+    def report(self, share: float, label: str) -> None:
+        """`share` is of the innermost loop's current step."""
+        for before, step, _ in reversed(self.loops):
+            share = before + step * share
+        self.listener(share, self.loops[0][2] if self.loops else label)
+
 
 _watch: ContextVar[_Watch | None] = ContextVar("progress", default=None)
 
@@ -32,6 +38,26 @@ def listening(listener: Listener) -> Iterator[None]:
         _watch.reset(token)
 
 
+@contextmanager
+def also_listening(listener: Listener) -> Iterator[None]:
+    """As `listening`, but whoever was listening before still hears."""
+    outer = _watch.get()
+
+    def tell_both(share: float, label: str) -> None:
+        listener(share, label)
+        if outer is not None:
+            outer.report(share, label)
+
+    with listening(tell_both):
+        yield
+
+
+def report(share: float, label: str) -> None:
+    """For work that is not a loop on this thread, such as waiting for another's."""
+    if (watch := _watch.get()) is not None:
+        watch.report(share, label)
+
+
 def track(items: Sequence[Item], label: str, weights: Sequence[float] | None = None) -> Iterator[Item]:
     """Iterate and report. A loop inside another fills in its parent's current step."""
     watch = _watch.get()
@@ -43,10 +69,7 @@ def track(items: Sequence[Item], label: str, weights: Sequence[float] | None = N
     try:
         for item, weight in zip(items, weights, strict=True):
             watch.loops[depth:] = [(done / total, weight / total, label)]
-            share = 0.0
-            for before, step, _ in reversed(watch.loops):
-                share = before + step * share
-            watch.listener(share, watch.loops[0][2])
+            watch.report(0.0, label)
             yield item
             done += weight
     finally:
