@@ -19,6 +19,7 @@ PAGES = {
     "Identifiability": "Could different attention have given the same output?",
 }
 WIDGETS = Path(frame.__file__).parent
+SCRIPTS = ("history.js", "theme.js", "focus.js", "conversation.js")
 
 
 def main() -> None:
@@ -26,7 +27,7 @@ def main() -> None:
     st.logo(str(WIDGETS / "logo.svg"))
     st.html(WIDGETS / "style.css")
     with st.container(key="script"):
-        scripts = "".join((WIDGETS / name).read_text() for name in ("history.js", "theme.js", "focus.js"))
+        scripts = "".join((WIDGETS / name).read_text() for name in SCRIPTS)
         st.html(f"<script>{scripts}</script>", unsafe_allow_javascript=True)
         st.button("Redraw", key="redraw")  # hidden, for theme.js
     pages = [st.Page(f"pages/{name.lower()}.py", title=name, default=name == "Explore") for name in PAGES]

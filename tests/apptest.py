@@ -1,6 +1,10 @@
 """Reading and working a page that Streamlit's AppTest has run."""
 
+import json
 from pathlib import Path
+from xml.etree import ElementTree
+
+import pandas as pd
 
 from heedful.pages.widgets import startup
 from heedful.pages.widgets.library import Library
@@ -35,3 +39,17 @@ def serve_corpus(monkeypatch, source):
     monkeypatch.setenv("HEEDFUL_CORPUS", str(source))
     library = Library()
     monkeypatch.setattr(startup, "library", lambda: library)
+
+
+def link(app):
+    """The query in the address bar, which is also what Share offers."""
+    return {key: "".join(value) for key, value in app.query_params.items()}
+
+
+def listed(app):
+    """The table on Corpus, with the text of each cell."""
+    for element in app.get("bidi_component"):
+        table = ElementTree.fromstring(json.loads(element.proto.json)["html"])
+        head, *rows = [["".join(cell.itertext()) for cell in row] for row in table.iter("tr")]
+        return pd.DataFrame(rows, columns=head)
+    return pd.DataFrame()

@@ -1,5 +1,6 @@
 """The few controls that must act in the visitor's browser."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import streamlit as st
@@ -11,3 +12,16 @@ def buttons(script: str, html: str, data: object, key: str) -> None:
     """A row of controls, brought to life by `script`.js."""
     css, js = ((_HERE / name).read_text() for name in ("buttons.css", f"{script}.js"))
     st.components.v2.component(script, html=f'<div class="buttons">{html}</div>', css=css, js=js)(data=data, key=key)
+
+
+def table(html: str, key: str, on_act: Callable[[str, int], None]) -> None:
+    """Rows with `data-number`. `on_act` hears "select" for a click on one, or the `data-act` of a button in it."""
+
+    def acted() -> None:
+        if action := st.session_state[key]["act"]:
+            on_act(action["name"], int(action["number"]))
+
+    css, js = ((_HERE / name).read_text() for name in ("table.css", "table.js"))
+    st.components.v2.component("table", html="<div></div>", css=css, js=js)(
+        data={"html": html}, key=key, on_act_change=acted
+    )

@@ -1,7 +1,4 @@
-"""Serve a page's own address with a hint of where the server is.
-
-Without it Streamlit's client guesses, and every shared link logs two 404s in the browser's console.
-"""
+"""Serve a page's own address with `deep_link.js`, which must run before Streamlit's client does."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -11,11 +8,11 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse
 from starlette.routing import Route
 
-_HINT = '<head><script>window.__streamlit = {BACKEND_BASE_URL: new URL(".", location).href}</script>'
-
 
 def routes(pages: Iterable[str]) -> list[Route]:
-    index = (Path(streamlit.__file__).parent / "static" / "index.html").read_text().replace("<head>", _HINT, 1)
+    script = Path(__file__).with_name("deep_link.js").read_text()
+    index = (Path(streamlit.__file__).parent / "static" / "index.html").read_text()
+    index = index.replace("<head>", f"<head><script>{script}</script>", 1)
 
     async def serve(_request: Request) -> HTMLResponse:
         return HTMLResponse(index, headers={"Cache-Control": "no-cache"})

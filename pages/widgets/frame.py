@@ -7,13 +7,13 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from heedful.errors import InputError
-from heedful.pages.widgets import component, startup, view, working
+from heedful.pages.widgets import address, component, startup, uploads, view_state, working
 from heedful.pages.widgets.text import literal
 
 
 @contextmanager
 def around(title: str, question: str) -> Iterator[None]:
-    view.begin(title)
+    view_state.begin(title)
     header = st.container(horizontal=True, vertical_alignment="center")
     header.html(f'<div class="page-title"><h1>{title}</h1><span>{question}</span></div>')
     tools, notices = header.container(horizontal=True, width="content"), st.container()
@@ -22,21 +22,38 @@ def around(title: str, question: str) -> Iterator[None]:
             startup.library()
     from heedful.pages.widgets import resources
 
+    uploads.report_losses_in(notices)
+    if not view_state.state().run.is_link_whole:
+        notices.warning(
+            "The text of this view is gone: it was too long for an address, or the link was cut short. Paste it again."
+        )
     resources.draw_choosers(tools, notices)
-    link = tools.popover("Share", icon=":material/link:", key="share", on_change="rerun")
+    share = tools.popover("Share", icon=":material/link:", key="share", on_change="rerun")
+    is_finished = False
     with working.progress(title), st.container(key=f"page-{title}"):
         try:
             yield
+            is_finished = True
         except InputError as error:
             st.error(literal(error))
-    view.end()
-    if view.rejected():
-        names = literal(", ".join(view.rejected()))
+    query = view_state.end(is_finished)
+    if rejected := view_state.state().run.rejected:
+        names = literal(", ".join(rejected))
         notices.warning(
             f"Part of the link does not fit this server, so the default is shown for: {names}. Set it on the page."
         )
-    if link.open:
-        with link.container(width=420):
-            url = f"{st.context.url}?{urlencode(view.current())}".rstrip("?")
-            component.buttons("link", '<input readonly aria-label="Link to this view"><button></button>', url, "link")
-            st.caption("It holds this whole view, so whoever has it can read your text. Uploaded files are not in it.")
+    if share.open:
+        with share.container(width=420):
+            _offer_link(query)
+
+
+def _offer_link(query: dict[str, str]) -> None:
+    if not address.is_lasting(query):
+        st.info("This text is too long for a link. Shorten it, or send it as a file.")
+        return
+    url = f"{st.context.url}?{urlencode(query)}".rstrip("?")
+    component.buttons("link", '<input readonly aria-label="Link to this view"><button></button>', url, "link")
+    holds = "It holds this page's settings"
+    if view_state.state().run.shows_text:
+        holds += " and its text, which whoever has the link can read"
+    st.caption(f"{holds}. Uploaded files are not in it.")

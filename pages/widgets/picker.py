@@ -6,14 +6,13 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from heedful.data.search import search
 from heedful.data.sources import lines_of
-from heedful.pages.widgets import resources, startup, view
-from heedful.pages.widgets.text import literal, note
-from heedful.pages.widgets.working import remember
+from heedful.pages.widgets import matches, resources, startup, view
+from heedful.pages.widgets.filters import Query
+from heedful.pages.widgets.text import note
 
 _PAPER_EXAMPLES = (45, 60, 65)
-_MATCHES = 8
+_MATCHES, _MATCH_LENGTH = 8, 110
 
 
 def address(utterance_id: str, text: str) -> dict[str, object]:
@@ -47,13 +46,16 @@ def _chosen() -> tuple[str, pd.Series | None]:
             return row["text"], row
     view.reject("utterance")
     row = _opening()
-    view.put(**address(row["utterance_id"], row["text"]))
+    view.fill_in(**address(row["utterance_id"], row["text"]))
     return row["text"], row
 
 
 def _lines(typed: str, row: pd.Series | None) -> list[str]:
+    """Typed text loses the white space around it, which would otherwise be scored."""
+    if row is not None:
+        return [typed]
     lines = lines_of(typed)
-    return lines if len(lines) > 1 and row is None and not view.flag("whole") else [typed]
+    return lines if len(lines) > 1 and not view.flag("whole") else [typed.strip()]
 
 
 def current_lines() -> list[str]:
@@ -81,8 +83,8 @@ def pick(stepping_lines: bool = True) -> str:
     (typed, row), utterances = _chosen(), resources.utterances()
     lines = _lines(typed, row)
     line = _line(lines)
-    matches = [] if row is None else utterances.index[utterances["utterance_id"] == row["utterance_id"]]
-    number = int(matches[0]) if len(matches) else None
+    numbers = [] if row is None else utterances.index[utterances["utterance_id"] == row["utterance_id"]]
+    number = int(numbers[0]) if len(numbers) else None
     box, side = st.columns([3, 2])
     with box:
         hint = "Type or paste your own text, one utterance a line, then press Ctrl+Enter"
@@ -153,7 +155,9 @@ def _finder(utterances: pd.DataFrame, number: int | None) -> None:
         last = max(len(utterances) - 1, 0)
         view.control(st.number_input, "Utterance number", "go_to", number, _address_of, min_value=0, max_value=last)
         if query := st.text_input("Search the corpus", key="find", type="search"):
-            found = remember("find", (resources.utterances_key(), query), lambda: search(utterances, query))
-            st.caption(f"{len(found):,} found. The Corpus page lists them all." if len(found) else "Nothing found.")
+            found, n_short = matches.find(Query(query))
+            summary = f"{len(found):,} found. The Corpus page lists them all." if len(found) else "Nothing found."
+            st.caption(f"{summary} {matches.too_short(n_short)}")
             for index, text in found["text"].head(_MATCHES).items():
-                st.button(literal(text[:110]), key=f"match-{index}", on_click=_open, args=[index], type="tertiary")
+                label = matches.as_markdown(text, query, _MATCH_LENGTH)
+                st.button(label, key=f"match-{index}", on_click=_open, args=[index], type="tertiary")

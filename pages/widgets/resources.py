@@ -8,16 +8,13 @@ import streamlit as st
 from heedful.core.model.catalog import DEFAULT_MODEL, offered
 from heedful.core.model.loading import is_loaded, load_model
 from heedful.core.model.network import Model
-from heedful.core.model.tokens import count_tokens
 from heedful.data.corpus import Corpus
 from heedful.data.sources import CORPUS_SUFFIXES
-from heedful.data.upload import read_upload
 from heedful.errors import InputError
 from heedful.limits import MAX_TOKENS, MIN_TOKENS
-from heedful.pages.widgets import startup, view
+from heedful.pages.widgets import own_corpus, startup, view
 from heedful.pages.widgets.text import literal, note
-from heedful.pages.widgets.uploads import Upload, uploader
-from heedful.pages.widgets.working import remember
+from heedful.pages.widgets.uploads import uploader
 
 
 def model(label: str | None = None) -> Model:
@@ -70,11 +67,10 @@ def draw_choosers(tools: Any, notices: Any) -> None:
             help="The paper keeps utterances of more than five.",
         )
         sent = uploader("Use your own corpus", "corpus-file", CORPUS_SUFFIXES, help="Only you can see it.")
-    with notices:
-        own = _read(sent, menu) if sent else None
+    own = own_corpus.read(sent, menu, notices) if sent else None
     if own is not upload():
+        _leave_the_old_corpus(own)
         st.session_state["own corpus"] = own
-        view.put(text=None, utterance=None, line=None)
     try:
         with summary:
             note(f"{corpus().name}: {len(utterances()):,} of {len(corpus().table):,} utterances are long enough.")
@@ -87,22 +83,14 @@ def draw_choosers(tools: Any, notices: Any) -> None:
             note(f"Showing the built-in sample of model-written lines. {startup.library().problem}")
 
 
-def _read(sent: Upload, menu: Any) -> Corpus | None:
-    chosen: dict[str, str] = st.session_state.setdefault("text columns", {})
-    named = chosen.get(sent.id)
-    read = remember("upload", (sent.id, named), lambda: read_upload(sent.file, count_tokens, named))
-    if columns := read.columns:
-        key = f"column-{sent.id}-{read.column}"
-        (menu if read.corpus else st).selectbox(
-            f"Which column of {literal(sent.file.name)} holds the text?",
-            columns,
-            columns.index(read.column) if read.column else None,
-            key=key,
-            on_change=lambda: chosen.update({sent.id: st.session_state[key]}),
-        )
-    if read.problem:
-        st.error(literal(read.problem))
-    return read.corpus
+def _leave_the_old_corpus(new: Corpus | None) -> None:
+    """An utterance goes with its corpus. Typed text stays."""
+    values = view.current()
+    if "utterance" in values:
+        row = new.find(values["utterance"]) if new else None
+        if row is None or row["text"] != values.get("text"):
+            view.put(text=None, utterance=None, line=None, whole=None)
+    view.put("Corpus", row=None, page=None)
 
 
 @st.fragment(run_every=1)

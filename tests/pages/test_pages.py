@@ -1,6 +1,6 @@
 import pytest
 import reference
-from apptest import APP, control, figures, healthy, press, serve_corpus, words
+from apptest import APP, control, figures, healthy, listed, press, serve_corpus, words
 
 from heedful.core import analyze
 from heedful.core.scores import SCORES
@@ -99,13 +99,14 @@ def test_stepping_through_the_corpus_and_through_pasted_lines(visit):
 def test_the_papers_examples_and_cornells_filters(visit, monkeypatch, real_data):
     serve_corpus(monkeypatch, real_data / "cornell")
     assert "#60 of 24,782 · L589" in words(press(visit(), "#60"))
-    rows = visit("corpus", search="love", only_genre="sci-fi", only_year="1980|1989", tokens="6|12").dataframe[0].value
-    assert len(rows) and rows["text"].str.lower().str.contains("love").all() and rows["n_tokens"].max() <= 12
+    rows = listed(visit("corpus", search="love", only_genre="sci-fi", only_year="1980|1989", tokens="6|12"))
+    assert len(rows) and rows["Utterance"].str.lower().str.contains("love").all()
+    assert rows["Tokens"].astype(int).max() <= 12 and rows["Year"].astype(int).between(1980, 1989).all()
 
 
 def test_the_corpus_page_pages_sorts_and_shows_the_conversation(visit):
-    assert visit("corpus", page="2").dataframe[0].value["number"].tolist() == list(range(15, 30))
-    assert visit("corpus", sort="score").dataframe[0].value["score"].is_monotonic_decreasing
+    assert listed(visit("corpus", page="2"))["#"].astype(int).tolist() == list(range(15, 30))
+    assert listed(visit("corpus", sort="score"))["Score"].astype(float).is_monotonic_decreasing
     page = words(visit("corpus", search="barometer"))
     assert page.index("lamp burning") < page.index("barometer") < page.index("kettle")
     assert "No utterance matches" in visit("corpus", search="zzzz").info[0].value
@@ -116,8 +117,8 @@ def test_an_upload_is_asked_about_used_and_private(visit):
     content = b"premise,hypothesis\nMy secret plan is a very good one,It is not a plan at all today\n"
     healthy(owner.file_uploader("corpus-file").set_value(("pairs.csv", content, "text/csv")).run())
     healthy(next(box for box in owner.selectbox if "Which column" in box.label).set_value("premise").run())
-    assert owner.dataframe[0].value["text"].tolist() == ["My secret plan is a very good one"]
-    assert not visit("corpus", search="secret plan").dataframe
+    assert listed(owner)["Utterance"].tolist() == ["My secret plan is a very good one"]
+    assert listed(visit("corpus", search="secret plan")).empty
     assert "secret" not in control(visit(utterance="0"), "text").value
 
 

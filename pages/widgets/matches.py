@@ -1,0 +1,60 @@
+"""The utterances that match a query, and their text with the matches marked."""
+
+import html
+
+import pandas as pd
+
+from heedful.data.search import marks, search
+from heedful.pages.widgets import resources
+from heedful.pages.widgets.filters import Query
+from heedful.pages.widgets.text import literal
+from heedful.pages.widgets.working import remember
+
+
+def find(query: Query) -> tuple[pd.DataFrame, int]:
+    """Those that are long enough, and how many more are not."""
+
+    def run() -> tuple[pd.DataFrame, int]:
+        table = resources.corpus().table
+        short = table[table["n_tokens"].between(1, resources.min_tokens() - 1)]
+        asked = query.text, query.values, query.ranges
+        return search(resources.utterances(), *asked), len(search(short, *asked))
+
+    return remember("matches", (resources.utterances_key(), repr(query)), run)
+
+
+def too_short(number: int) -> str:
+    if not number:
+        return ""
+    verb = "is" if number == 1 else "are"
+    return f"{number:,} with fewer than {resources.min_tokens()} tokens {verb} left out."
+
+
+def as_html(text: str, query: str, longest: int) -> str:
+    return "".join(
+        f"<mark>{html.escape(piece)}</mark>" if is_match else html.escape(piece)
+        for piece, is_match in _pieces(text, query, longest)
+    )
+
+
+def as_markdown(text: str, query: str, longest: int) -> str:
+    # Markdown reads a directive only after a break in the word, so a joiner goes before it.
+    return "".join(
+        f"\u2060:orange-background[{literal(piece)}]" if is_match else literal(piece)
+        for piece, is_match in _pieces(text, query, longest)
+    )
+
+
+def _pieces(text: str, query: str, longest: int) -> list[tuple[str, bool]]:
+    """At most `longest` characters, among them the first match, cut where a match starts or ends."""
+    spans = marks(text, query)
+    is_match_cut_off = bool(spans) and spans[0][1] > longest
+    first = max(spans[0][0] - longest // 3, 0) if is_match_cut_off else 0
+    last = min(first + longest, len(text))
+    pieces, done = [("…", False)] if first else [], first
+    for start, end in spans:
+        if start < last:
+            pieces += [(text[done:start], False), (text[start : min(end, last)], True)]
+            done = min(end, last)
+    pieces.append((text[done:last], False))
+    return [*pieces, ("…", False)] if last < len(text) else pieces

@@ -1,0 +1,169 @@
+"""Every choice on a page, held as text. The URL mirrors those that the page shows, so that a link reproduces it."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import product
+from typing import NoReturn, TypeVar
+from urllib.parse import urlencode
+
+import streamlit as st
+from cachetools import LRUCache
+
+from heedful.pages.widgets import address
+
+Value = TypeVar("Value")
+
+UPLOADED = "uploaded-"  # and an uploader's key: the view was made with a file from it
+_TEXT = ("text", "utterance", "line", "whole")
+_OF_ONE_TEXT = ("span", "token", "position", "query", "remove", "continuation", "contrast")
+_SHARED = (*_TEXT, "model", "bos", "min_tokens")  # these follow the user around
+_LIST_SEPARATOR = "|"
+_STEPS_BACK = 50
+
+
+@dataclass
+class Run:
+    """What one run of a page has met."""
+
+    url: dict[str, str] = field(default_factory=dict)
+    is_from_link: bool = False  # or from Back or Forward
+    from_link: set[str] = field(default_factory=set)
+    is_link_whole: bool = True
+    rejected: list[str] = field(default_factory=list)  # the parts of the link that made no sense
+    used: set[str] = field(default_factory=set)
+    shows_text: bool = False
+    steady: dict[str, object] = field(default_factory=dict)  # defaults that editing the text must not move
+
+
+@dataclass
+class State:
+    page: str = ""
+    values: dict[str, dict[str, str]] = field(default_factory=dict)  # by page; "" holds the shared ones
+    in_url: dict[str, str] = field(default_factory=dict)
+    visited: LRUCache = field(default_factory=lambda: LRUCache(_STEPS_BACK))  # all the values behind each address
+    touched: bool = False  # by a control, since the last run
+    versions: Counter[str] = field(default_factory=Counter)  # of each control
+    run: Run = field(default_factory=Run)
+
+
+def state() -> State:
+    return st.session_state.setdefault("view", State())
+
+
+def _values(key: str, page: str | None = None) -> dict[str, str]:
+    is_shared = key in _SHARED or key.startswith(UPLOADED)
+    return state().values.setdefault("" if is_shared else page or state().page, {})
+
+
+def begin(page: str) -> None:
+    """Take the URL's word when it is news: a link, or the back button. A menu click brings an empty one."""
+    view, url = state(), st.query_params.to_dict()
+    is_news = url != view.in_url if page == view.page else bool(url)
+    view.page, view.run = page, Run(url)
+    if is_news and not view.touched:
+        visited = view.visited.get((page, urlencode(url)))
+        values, view.run.is_link_whole = address.expanded(url) if visited is None else (visited, True)
+        text = _text()
+        view.values |= {"": {}, page: {}}
+        _store(page, values)
+        if text != _text():
+            _forget_the_old_text(page, values)
+        view.run.is_from_link, view.run.from_link, view.in_url = True, set(values), url
+    view.touched = False
+
+
+def end(is_finished: bool = True) -> dict[str, str]:
+    """Put what the page shows in the URL, and return that query. A page cut short keeps what its URL had."""
+    view = state()
+    shown = view.run.used - set(_TEXT)
+    if view.run.shows_text:
+        shown.update(_TEXT)
+    if not is_finished:
+        shown.update(address.expanded(view.run.url)[0])
+    query = address.shortened({key: value for key, value in current().items() if key in shown})
+    view.visited[view.page, urlencode(query)] = current()
+    view.in_url, view.touched = query, False
+    if st.query_params.to_dict() != query:
+        st.query_params.from_dict(query)
+    return query
+
+
+def current() -> dict[str, str]:
+    """This page's values and the shared ones, shown or not."""
+    view = state()
+    return view.values.get("", {}) | view.values.get(view.page, {})
+
+
+def get(key: str, default: str = "") -> str:
+    state().run.used.add(key)
+    return _values(key).get(key, default)
+
+
+def read(key: str, default: Value, parse: Callable[[str], Value]) -> Value:
+    """`parse` raises ValueError or LookupError for text that is not allowed."""
+    text = get(key)
+    if key in _values(key):
+        with suppress(ValueError, LookupError):
+            return parse(text)
+        reject(key)
+    return default
+
+
+def reject(key: str) -> None:
+    if key in state().run.from_link:
+        state().run.rejected.append(key)
+    _values(key).pop(key, None)
+
+
+def put(_page: str | None = None, /, **values: object) -> None:
+    """None removes a value. A change of text also removes whatever any page had chosen in the old one."""
+    state().touched = True
+    text = _text()
+    _store(_page, values)
+    if text != _text():
+        _store(None, {key: value for key, value in state().run.steady.items() if key not in current()})
+        _forget_the_old_text(_page, values)
+
+
+def fill_in(**values: object) -> None:
+    """Spell out what the page was going to show anyway. It is no change, so nothing is forgotten."""
+    _store(None, values)
+
+
+def go(page: str, /, clean: object = False, **values: object) -> NoReturn:
+    """Open a page. If `clean`, it has only these values, and the model and corpus of the menus above it."""
+    if clean:
+        state().values[page] = {}
+        values = dict.fromkeys((*_TEXT, "bos")) | values
+    put(page, **values)
+    st.switch_page(f"pages/{page.lower()}.py")
+
+
+def _text() -> list[str | None]:
+    return [_values(key).get(key) for key in _TEXT]
+
+
+def _forget_the_old_text(page: str | None, given_with_the_new: Mapping[str, object]) -> None:
+    for values, key in product(state().values.values(), _OF_ONE_TEXT):
+        values.pop(key, None)
+    _store(page, given_with_the_new)
+
+
+def _store(page: str | None, values: Mapping[str, object]) -> None:
+    for key, value in values.items():
+        if value is None:
+            _values(key, page).pop(key, None)
+        else:
+            _values(key, page)[key] = _as_text(value)
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, list | tuple):
+        return _LIST_SEPARATOR.join(str(item).replace("%", "%25").replace(_LIST_SEPARATOR, "%7C") for item in value)
+    return str(int(value) if isinstance(value, bool) else value)
+
+
+def as_list(text: str) -> list[str]:
+    return [item.replace("%7C", _LIST_SEPARATOR).replace("%25", "%") for item in text.split(_LIST_SEPARATOR) if item]
