@@ -1,7 +1,8 @@
 """A bounded cache that threads can share."""
 
 import threading
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -39,25 +40,34 @@ class Memo:
         self._lock = threading.Lock()
 
     def get(self, key: Hashable, compute: Callable[[], Value]) -> Value:
-        while True:
-            with self._lock:
-                if key in self._values:
-                    return self._values[key]
-                if (job := self._jobs.get(key)) is None:
-                    job = self._jobs[key] = _Job()
-                    break
-            while not job.ended.wait(_LOOK_EVERY):
-                report(*job.progress)
-        try:
-            with also_listening(job.advance):
-                value = compute()
+        with suppress(KeyError), self._lock:
+            return self._values[key]
+        with self.turn(key):
+            with suppress(KeyError), self._lock:  # computed while this thread waited
+                return self._values[key]
+            value = compute()
             with self._lock:
                 self._values[key] = value
             return value
+
+    @contextmanager
+    def turn(self, key: Hashable) -> Iterator[None]:
+        """A lock on one key, for work whose result is kept elsewhere."""
+        own = _Job()
+        while (job := self._job_for(key, own)) is not own:
+            while not job.ended.wait(_LOOK_EVERY):
+                report(*job.progress)
+        try:
+            with also_listening(own.advance):
+                yield
         finally:
             with self._lock:
                 del self._jobs[key]
-            job.ended.set()
+            own.ended.set()
+
+    def _job_for(self, key: Hashable, own: _Job) -> _Job:
+        with self._lock:
+            return self._jobs.setdefault(key, own)
 
     def __contains__(self, key: Hashable) -> bool:
         return key in self._values

@@ -27,7 +27,7 @@ def read(sent: Upload, menu: Any, notices: Any) -> Corpus | None:
     place = notices.container()  # before the spinner, so that it does not move when that goes
     result = remember("upload", (sent.id, *chosen.items()), read_file)
     is_settled = result.corpus is not None and sent.id in accepted
-    with menu.container(width=360) if is_settled else place.container(border=True, key="understood"):
+    with menu.container(width=360) if is_settled else place.container(border=True):
         if result.problem:
             st.error(literal(result.problem))
         if result.understood:

@@ -17,7 +17,7 @@ Value = TypeVar("Value")
 
 UPLOADED = "uploaded-"  # and an uploader's key: the view was made with a file from it
 _TEXT = ("text", "utterance", "line", "whole")
-_OF_ONE_TEXT = ("span", "token", "position", "query", "remove", "continuation", "contrast")
+_OF_ONE_TEXT = ("span", "token", "mark", "position", "query", "remove", "continuation", "contrast")
 _SHARED = (*_TEXT, "model", "bos", "min_tokens")  # these follow the user around
 _LIST_SEPARATOR = "|"
 _STEPS_BACK = 50

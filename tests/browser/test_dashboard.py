@@ -62,7 +62,7 @@ def test_from_a_ranked_word_to_an_utterance_in_explore(visitor):
     box = table.bounding_box()
     user.page.mouse.click(box["x"] + 40, box["y"] + 50, delay=100)
     user.figure("importance").wait_for(timeout=10_000)
-    assert word in user.page.get_by_label("Text", exact=True).input_value().lower()
+    assert word in user.settle().page.get_by_label("Text", exact=True).input_value().lower()
 
 
 def test_long_work_can_be_stopped(visitor):

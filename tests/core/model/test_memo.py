@@ -79,3 +79,8 @@ def test_the_one_who_computes_still_hears_and_can_stop():
             memo.get(key, lambda: list(track("ab", "Inner")))
     assert heard == [(share, "Outer") for share in (0, 0, 0.25, 0.5, 0.5, 0.75)]
     assert "job" not in memo and "x" not in memo and "y" in memo
+
+
+def test_a_turn_comes_after_the_work_in_progress(first):
+    with listening(lambda *_: first.finish()), first.memo.turn("job"):
+        assert "job" in first.memo
