@@ -14,8 +14,6 @@ from heedful.pages.widgets.view_state import reject as reject
 
 Value = TypeVar("Value")
 
-_SEGMENTED: dict[str, Any] = {"widget": st.segmented_control, "required": True, "wrap": True}
-
 
 def is_from_link() -> bool:
     """Whether this run's values came from an address, and not from a control."""
@@ -75,16 +73,12 @@ def choice(
 
 
 def segments(label: str, key: str, options: Iterable[Value], **more: Any) -> Value:
-    """A default may depend on the text, but stays as it is while the text is edited beside it."""
-    value = choice(label, key, options, **_SEGMENTED, **more)
-    if more.get("default") is not None:
-        state().run.steady[key] = value
-    return value
+    return choice(label, key, options, widget=st.segmented_control, required=True, wrap=True, **more)
 
 
 def tabs(options: Mapping[str, str], **more: Any) -> str:
     """Only the chosen one's code runs."""
-    return choice("View", "view", options, label_visibility="collapsed", **_SEGMENTED, **more)
+    return segments("View", "view", options, label_visibility="collapsed", **more)
 
 
 def several(

@@ -34,7 +34,6 @@ class Run:
     rejected: list[str] = field(default_factory=list)  # the parts of the link that made no sense
     used: set[str] = field(default_factory=set)
     shows_text: bool = False
-    steady: dict[str, object] = field(default_factory=dict)  # defaults that editing the text must not move
 
 
 @dataclass
@@ -123,7 +122,6 @@ def put(_page: str | None = None, /, **values: object) -> None:
     text = _text()
     _store(_page, values)
     if text != _text():
-        _store(None, {key: value for key, value in state().run.steady.items() if key not in current()})
         _forget_the_old_text(_page, values)
 
 
