@@ -1,6 +1,5 @@
 """Search, filter and page through the corpus."""
 
-from typing import cast
 
 import streamlit as st
 
@@ -44,9 +43,9 @@ if order == "score":
         "scored", (resources.utterances_key(), rankings), lambda: utterances["text"].map(rankings.utterance_scores())
     )
     found = found.assign(score=scores[found.index]).sort_values("score", ascending=False, kind="stable")
-    columns, settings = ["score", *columns], cast(Settings, rankings.settings)
+    columns, settings = ["score", *columns], rankings.settings
     note(
-        f"The score is the mean position-corrected KL of the words. {scores.count():,} "
+        f"The score is the mean KL z-score of the words. {scores.count():,} "
         "utterances have one; Rankings scans the rest."
     )
 elif order != "number":

@@ -22,6 +22,6 @@ def table(html: str, key: str, on_act: Callable[[str, int], None]) -> None:
             on_act(action["name"], int(action["number"]))
 
     css, js = ((_HERE / name).read_text() for name in ("table.css", "table.js"))
-    st.components.v2.component("table", html="<div></div>", css=css, js=js)(
+    st.components.v2.component("table", html='<div class="table"></div>', css=css, js=js)(
         data={"html": html}, key=key, on_act_change=acted
     )

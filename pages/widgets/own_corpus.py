@@ -11,7 +11,7 @@ from heedful.pages.widgets.text import literal, note
 from heedful.pages.widgets.uploads import Upload
 from heedful.pages.widgets.working import remember
 
-_HEADERS = {"Found by itself": None, "A header": True, "Data": False}
+_HEADERS = {"Worked out": None, "A header": True, "Data": False}
 _MAY_HAVE_A_HEADER = (".csv", ".tsv", ".tok", ".txt", ".xlsx")
 
 

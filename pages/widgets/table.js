@@ -1,6 +1,6 @@
 // Streamlit's own table is a canvas, which can neither mark a match nor wrap a long line.
 export default function ({ data, parentElement, setTriggerValue }) {
-  const frame = parentElement.querySelector("div");
+  const frame = parentElement.querySelector(".table");
   if (frame.drawn !== data.html) {
     const focused = parentElement.activeElement?.closest("tr")?.dataset.number;
     frame.innerHTML = frame.drawn = data.html;

@@ -60,6 +60,7 @@ def test_a_clicked_row_is_opened_and_back_keeps_it_and_the_typed_text(visitor):
     assert user.settle().press("Open in Explore").page.get_by_label("Text", exact=True).input_value() == text
     user.page.go_back()
     expect(user.settle().page.locator("tr[aria-current] td.text")).to_have_text(text)
+    expect(user.page.locator("tr[aria-current]")).to_have_css("background-color", "rgba(42, 127, 192, 0.14)")
     assert user.press("Explore", "link").page.get_by_label("Text", exact=True).input_value() == "A private sentence"
     user.page.goto(link)
     user.page.locator("tr[aria-current]").get_by_role("button", name="Explore").click()

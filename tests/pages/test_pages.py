@@ -125,9 +125,9 @@ def test_an_upload_is_asked_about_used_and_private(visit):
 def test_the_operators_scan_opens(visit, monkeypatch, sample, tiny, tmp_path):
     from heedful.core.scan.run import scan
 
-    monkeypatch.setenv("HEEDFUL_SCAN", str(scan(sample.utterances(), tmp_path, tiny, limit=40).path))
+    monkeypatch.setenv("HEEDFUL_SCAN", str(scan(sample.utterances(), tmp_path, tiny, limit=150).path))
     app = visit("rankings", view="claims")
-    assert "All 40 utterances" in words(app) and sum("95% interval" in text.value for text in app.markdown) == 4
+    assert "All 150 utterances" in words(app) and sum("95% interval" in text.value for text in app.markdown) == 4
 
 
 def test_an_unwritable_cache_is_explained(visit, monkeypatch):
