@@ -74,7 +74,7 @@ def regress(
     if len(words) < _FEWEST_WORDS or len(names) < _FEWEST_ITEMS:
         raise InputError(
             f"A regression needs {_FEWEST_WORDS} timed words in {_FEWEST_ITEMS} items, not counting each text's "
-            f"first {_SPILLOVER}. There are {len(words)} in {len(names)}."
+            f"first {_SPILLOVER}. There are {len(words)} in {len(names)}, and {n_untimed} with no time."
         )
     time = words["_time"].to_numpy()
     # A column that repeats others, such as token counts that are all 1, adds nothing and upsets the fit.

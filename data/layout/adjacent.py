@@ -23,7 +23,7 @@ def add_boundaries(
     parts = [name for name in usually(candidates, "part") if has_item]
     for name in sorted(candidates, key=lambda name: (changes(cells.codes(name)).sum(), -len(cells.levels(name)))):
         breaks = changes(cells.codes(name)) & ~changes(text)
-        if not breaks.any() or not _are_text_ends(cells, word, breaks, changes(text)):
+        if not breaks.any() or not _are_text_ends(cells, word, breaks, text):
             continue
         if not _starts_versions(cells, word, text, breaks):
             if has_item and (is_numbered or determines(cells.key([*groups, *parts]), cells.codes(name))):
@@ -41,14 +41,15 @@ def add_boundaries(
     return groups
 
 
-def _are_text_ends(cells: Cells, word: str, breaks: np.ndarray, known_breaks: np.ndarray) -> bool:
-    ends, capitals = cells.ends_sentence(word), cells.is_capitalised(word)
+def _are_text_ends(cells: Cells, word: str, breaks: np.ndarray, text: Codes) -> bool:
+    ends, capitals, known_breaks = cells.ends_sentence(word), cells.is_capitalised(word), changes(text)
     if ends[:-1][breaks].mean() >= 0.8:
         return True
     is_punctuated = ends[np.append(known_breaks, True)].mean() > 0.5
     if np.bincount(runs(breaks | known_breaks)).min() < _SHORTEST_TEXT:
         return False
-    return bool(capitals[1:][breaks].all() if capitals.any() else not is_punctuated)
+    begin_anew = capitals[1:][breaks].all() if capitals.any() else not is_punctuated
+    return bool(begin_anew) or (not is_punctuated and _starts_versions(cells, word, text, breaks))
 
 
 def _starts_versions(cells: Cells, word: str, text: Codes, breaks: np.ndarray) -> bool:

@@ -103,7 +103,8 @@ def _design(copies: Cells, wordings: list[list[str]], asked: Roles, named: Roles
 def _text_labels(cells: Cells, text_id: Codes, groups: list[str], roles: Roles) -> tuple[str, ...]:
     """Readers' copies are one text by now, so a column that only told those apart has no part in the texts."""
     for names in (groups, [*groups, *(roles.item or ()), *(roles.condition or ())]):
-        labels = [name for name in dict.fromkeys(names) if determines(text_id, cells.codes(name))]
+        labels = [name for name in dict.fromkeys(names) if name not in (roles.reader or ())]
+        labels = [name for name in labels if determines(text_id, cells.codes(name))]
         if determines(cells.key(labels), text_id):
             return tuple(labels)
     return tuple(groups)

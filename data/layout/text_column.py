@@ -33,7 +33,7 @@ def find_text(table: pd.DataFrame, asked: str | None) -> TextColumn:
         if (sentences := _sentences_beside(top, name)) and _spell_out(top, name, sentences):
             return TextColumn(name, True, sentences)
     if candidates and not any(_has_a_text_a_row(top, name, candidates[0]) for name in top.names):
-        if not named:
+        if not named and (len(candidates) > 1 or not usually(top.names, "order")):
             candidates = [name for name in candidates if _has_sentences_in_it(top, name)]
         if len(candidates) == 1:
             return _with_punctuation(top, candidates[0])

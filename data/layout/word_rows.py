@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from heedful.data.layout import adjacent, numbered
-from heedful.data.layout.cells import Cells, Codes, combined, count, determines, first_rows
+from heedful.data.layout.cells import Cells, Codes, changes, combined, count, determines, first_rows
 from heedful.data.layout.names import NAME_THE_ORDER, usually
 from heedful.data.layout.order import check_reads_as_text, find_order
 from heedful.data.layout.text_column import TextColumn
@@ -53,9 +53,15 @@ def place_words(cells: Cells, text: TextColumn, asked: Roles, named: Roles) -> P
             raise numbered.clash(cells, word, copy, place, cells.numbers(order[-1]))
     else:
         groups, copy = _group_numbered(cells, word, place, cells.numbers(order[-1]), item, conditions, others)
+    if asked.order is None and not order and text.sentences and _is_scattered(cells.codes(text.sentences)):
+        raise InputError(f"Adjacent rows belong to different texts of column {text.sentences!r}. {NAME_THE_ORDER}")
     if asked.order is None and not usually(order, "order"):
         check_reads_as_text(cells, word, copy, place)
     return Placed(cells, groups, order, copy, place, notes + _nesting_note(groups, item, order))
+
+
+def _is_scattered(text: Codes) -> bool:
+    return bool(changes(text).sum() > max(len(text) / 2, count(text)))
 
 
 def _text_item(cells: Cells, asked: Roles, named: Roles) -> list[str]:

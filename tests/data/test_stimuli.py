@@ -57,6 +57,7 @@ def test_three_forms_of_stimuli():
         ("item,word\n" + "1,The\n1,dog\n1,ran\n" * 2, "Row 4 .* begins its text again"),
         ("item,x,word\n1,a,We\n1,a,sat.\n1,b,Go\n1,b,on.\n", "'x' changes after 'sat.'.*by item,x or by item"),
         ("subj,item,word\n1,1,We\n1,1,all\n1,1,sat.\n2,1,We\n2,1,sat.\n", "may be missing: item 1, subj 2"),
+        ("word,whole\nsat,we sat\nit,it ran\nwe,we sat\nran,it ran\n", "Adjacent rows belong to different texts"),
         ("word,rt\nsat.,1\nWe,2\nran.,3\nall,4\nfell.,5\nthen,6\nleft.,7\nsoon,8\nIt,9\n", "reading order"),
     ],
 )
@@ -173,6 +174,13 @@ def test_a_word_column_can_have_any_name_and_hold_regions():
     assert "." not in texts_of(understood(table, text_column="word").words)[0]
     regions = "item,chunk\n1,The old man\n1,by the door\n1,left early.\n2,Two cats\n2,slept all day.\n"
     assert [row[0] for row in stimuli(regions, text_column="chunk")] == [0, 0, 0, 1, 1]
+
+
+def test_texts_need_no_full_stops():
+    table = experiment(3, n_factors=1).assign(word=lambda t: t["word"].str.strip("."))
+    expected = [text.strip(".") for text in table["sentence"].unique()]
+    assert texts_of(understood(columns(table, item="item", komma="pause", word="word")).words) == expected
+    assert texts_of(understood(columns(table, satz="item", komma="pause", zone="zone", wort="word")).words) == expected
 
 
 def test_a_target_word_beside_its_sentence_is_not_the_text():
