@@ -1,6 +1,5 @@
 """Search, filter and page through the corpus."""
 
-
 import streamlit as st
 
 from heedful.core.provenance import Settings, record

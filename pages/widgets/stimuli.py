@@ -12,6 +12,7 @@ from heedful.data.tables import TABLE_SUFFIXES
 from heedful.errors import InputError
 from heedful.layout import Stimuli
 from heedful.pages.widgets import picker, view
+from heedful.pages.widgets.text import note
 from heedful.pages.widgets.uploads import Upload, uploader
 from heedful.pages.widgets.working import remember
 
@@ -89,11 +90,14 @@ def _from_table(loaded: Loaded, columns: list[str], source: Hashable, panel: Any
         close_gaps = view.switch("Close gaps in texts", "close_gaps", help=hint)
     key = source, repr(names), close_gaps
     try:
-        return key, remember("stimuli", key, lambda: lay_out(loaded, names, close_gaps=close_gaps))
+        stimuli = remember("stimuli", key, lambda: lay_out(loaded, names, close_gaps=close_gaps))
     except InputError as error:
         if "Columns on the page" in str(error):
             raise
         raise InputError(f"{error} Each column's role can be set under “Columns”.") from error
+    with panel:  # which covers the page's own account
+        note(f"{stimuli.counts()} {stimuli.columns_line()}")
+    return key, stimuli
 
 
 def _choose_role(role: str, columns: list[str], grid: Any) -> Names:

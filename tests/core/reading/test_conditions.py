@@ -100,9 +100,9 @@ def test_a_stray_space_makes_no_condition_and_factors_are_crossed():
 
 def test_copies_of_a_text_do_not_narrow_an_interval():
     def result(n_copies):
-        stimuli = understood("condition,sentence\n" + "a,One\na,Two\na,Three\n" * n_copies)
-        stimuli = stimuli.with_words(stimuli.words.assign(value=[1.0, 2.0, 6.0] * n_copies))
+        stimuli = understood("condition,sentence\n" + "".join(f"a,Text{index}\n" for index in range(12)) * n_copies)
+        stimuli = stimuli.with_words(stimuli.words.assign(value=[float(index**2) for index in range(12)] * n_copies))
         return conditions.contrast(stimuli, "value", ["condition"], align(stimuli))
 
     pd.testing.assert_frame_equal(result(1), result(20))
-    assert result(20)["texts"].tolist() == [3]
+    assert result(20)["texts"].tolist() == [12] and result(20)["low"].notna().all()
