@@ -197,6 +197,7 @@ def other_values(key, widget, options):
 
 def looks(app):
     texts = [element.proto.body for kind in ("html", "markdown") for element in app.get(kind)]
+    texts = [text for text in texts if not re.search("Explaining “|Both explain “", text)]  # these only echo a control
     return [plot.proto.spec for plot in figures(app)], texts, [table.value.to_csv() for table in app.dataframe]
 
 
