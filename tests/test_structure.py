@@ -39,7 +39,7 @@ SOURCES = {
     for pattern in ("*.py", "commands/**/*.py", "core/**/*.py", "data/**/*.py", "pages/**/*.py")
     for path in ROOT.glob(pattern)
 }
-YET_TO_USE_RECORD = {"heedful.core.reading.predictors", "heedful.pages.corpus"}
+YET_TO_USE_RECORD = {"heedful.core.reading.predictors"}
 
 
 def changes_attrs(node):

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 import pytest
-from apptest import figures, healthy
+from apptest import figures, healthy, listed
 
 from heedful.core.figures import export
 from heedful.core.figures.theme import GAMMA
@@ -198,7 +198,8 @@ def other_values(key, widget, options):
 def looks(app):
     texts = [element.proto.body for kind in ("html", "markdown") for element in app.get(kind)]
     texts = [text for text in texts if not re.search("Explaining “|Both explain “", text)]  # these only echo a control
-    return [plot.proto.spec for plot in figures(app)], texts, [table.value.to_csv() for table in app.dataframe]
+    tables = [listed(app), *(table.value for table in app.dataframe)]
+    return [plot.proto.spec for plot in figures(app)], texts, [table.to_csv() for table in tables]
 
 
 @pytest.mark.parametrize(
@@ -228,7 +229,7 @@ def test_exports_are_what_is_on_screen_and_every_control_acts(request, visit, ch
     monkeypatch.setattr(choices, "control", noting_options)
     query = OF_A_TEXT | STARTS.get((page, view), {}) | start
     app = visit(page, view=view, **query)
-    assert figures(app) or app.dataframe or view == "regression"
+    assert figures(app) or len(listed(app)) or view == "regression"
     before, screen, offered, at_first = checked(app), looks(app), set(controls(app)), dict(options)
     for key in sorted(offered - NOT_WALKED):
         original = controls(app)[key].value
