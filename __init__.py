@@ -1,1 +1,53 @@
-"""Heedful: which words matter to GPT-2."""
+"""Heedful: which words matter to a language model. Start with `analyze`."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from heedful.errors import InputError
+
+if TYPE_CHECKING:
+    from heedful.api.corpus import identify, load_corpus
+    from heedful.api.reading import predictors, read_stimuli, regress, understand_stimuli
+    from heedful.api.scans import Rankings, finetune, scan
+    from heedful.api.texts import compare, evaluate, methods
+    from heedful.core.analysis import analyze
+    from heedful.core.model.loading import load_model
+
+__all__ = [
+    "InputError",
+    "Rankings",
+    "analyze",
+    "compare",
+    "evaluate",
+    "finetune",
+    "identify",
+    "load_corpus",
+    "load_model",
+    "methods",
+    "predictors",
+    "read_stimuli",
+    "regress",
+    "scan",
+    "understand_stimuli",
+]
+
+# Importing torch takes seconds, so each name is fetched from its module when it is first used.
+_MODULES = {
+    "api.corpus": ("identify", "load_corpus"),
+    "api.reading": ("predictors", "read_stimuli", "regress", "understand_stimuli"),
+    "api.scans": ("Rankings", "finetune", "scan"),
+    "api.texts": ("compare", "evaluate", "methods"),
+    "core.analysis": ("analyze",),
+    "core.model.loading": ("load_model",),
+}
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _MODULES.items():
+        if name in names:
+            return getattr(importlib.import_module(f"heedful.{module}"), name)
+    raise AttributeError(f"module 'heedful' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from heedful import server
 from heedful.commands import checks, identify, reading, scans, text
 from heedful.commands.arguments import Commands
+from heedful.core.model.allocator import keep_freed_memory
 from heedful.errors import InputError
 from heedful.terminal import notes_may_go_unread, print_result, progress_bar, use_utf8
 
@@ -26,6 +27,7 @@ def _run(arguments: argparse.Namespace) -> None:
         arguments.run(arguments)
         return
     use_utf8()
+    keep_freed_memory()
     with progress_bar() as arguments.bar:
         result = arguments.run(arguments)
     if result is not None:

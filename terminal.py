@@ -86,10 +86,10 @@ def progress_bar() -> Iterator["tqdm"]:
     with tqdm(total=1, bar_format=layout, delay=2, mininterval=interval, miniters=0, smoothing=0, leave=False) as bar:
 
         def show(share: float, label: str) -> None:
-            if label != bar.desc:
-                bar.set_description_str(label, refresh=False)
+            if label.partition(":")[0] != bar.desc.partition(":")[0]:  # what follows, such as bytes, may change
                 bar.n, bar.last_print_n = 0, 0
                 bar.start_t = bar.last_print_t = time.time()
+            bar.set_description_str(label, refresh=False)
             bar.update(share * bar.total - bar.n)
 
         with listening(show):

@@ -7,7 +7,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))  # the plain reference and the browser driver
 
 PARTS = ("agreement", "engine", "features", "rankings", "commands", "growth", "dashboard", "peers")
-ON_REQUEST = ("reliance", "visitors")
+ON_REQUEST = ("visitors",)
 
 for part in sys.argv[1:] or PARTS:
     if part not in (*PARTS, *ON_REQUEST):

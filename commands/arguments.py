@@ -4,11 +4,14 @@ import argparse
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from heedful.core.model.catalog import DEFAULT_MODEL, HUB_NAMES
+from heedful.core.model.catalog import DEFAULT_MODEL, DTYPES, HUB_NAMES
 from heedful.errors import InputError
 from heedful.writing import check_writable
+
+if TYPE_CHECKING:
+    from heedful.core.model.network import Model
 
 Parser = argparse.ArgumentParser
 
@@ -39,13 +42,24 @@ def at_least(low: int, high: int = sys.maxsize) -> Callable[[str], int]:
     return number
 
 
-def model_arguments(parser: Parser) -> None:
+def model_name_argument(parser: Parser) -> None:
     parser.add_argument(
         "--model",
         default=DEFAULT_MODEL,
         metavar="M",
         help=f"{', '.join(HUB_NAMES)}, a Hub name or a folder (default: %(default)s)",
     )
+
+
+def model_arguments(parser: Parser) -> None:
+    model_name_argument(parser)
+    parser.add_argument("--dtype", choices=DTYPES, help="16 bits halve the memory, and keep two or three digits")
+
+
+def chosen_model(arguments: argparse.Namespace) -> "Model":
+    from heedful.core.model.loading import load_model
+
+    return load_model(arguments.model, dtype=arguments.dtype)
 
 
 def format_argument(parser: Parser) -> None:

@@ -3,7 +3,7 @@
 from argparse import Namespace
 from typing import TYPE_CHECKING
 
-from heedful.commands.arguments import Commands, format_argument, model_arguments
+from heedful.commands.arguments import Commands, chosen_model, format_argument, model_arguments
 from heedful.commands.corpus import corpus_arguments, sample_texts
 from heedful.core.scores import SCORES
 from heedful.terminal import note
@@ -20,21 +20,24 @@ def declare(commands: Commands) -> None:
         model_arguments,
         format_argument,
     )
-    add("--methods", nargs="+", choices=SCORES, default=list(SCORES), metavar="NAME", help="default: all")
+    add("--methods", nargs="+", choices=SCORES, metavar="NAME", help="default: all that the model has")
+    add("--known-answers", metavar="FILE", help="a table of text, continuation, contrast and cue (default: built in)")
 
     commands.add(heads, "measure each head's role", model_arguments, format_argument)
 
 
 def evaluate(arguments: Namespace) -> "pd.DataFrame":
     texts = sample_texts(arguments, default_limit=100)
-    from heedful.core import faithfulness
+    from heedful.api.texts import evaluate
+    from heedful.core.faithfulness import summarize
 
-    table = faithfulness.evaluate(texts, arguments.model, arguments.methods)
-    note(faithfulness.summarize(table))
+    model, limit = chosen_model(arguments), arguments.limit
+    table = evaluate(texts, model, methods=arguments.methods, known_answers=arguments.known_answers, limit=limit)
+    note(summarize(table))
     return table
 
 
 def heads(arguments: Namespace) -> "pd.DataFrame":
     from heedful.core.heads import roles
 
-    return roles(arguments.model)
+    return roles(chosen_model(arguments))

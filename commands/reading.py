@@ -3,7 +3,7 @@
 from argparse import Namespace
 from typing import TYPE_CHECKING
 
-from heedful.commands.arguments import Commands, Parser, checked_output, format_argument, model_arguments
+from heedful.commands.arguments import Commands, Parser, checked_output, chosen_model, format_argument, model_arguments
 from heedful.commands.corpus import table_arguments
 from heedful.errors import InputError
 from heedful.terminal import note
@@ -59,19 +59,18 @@ def predictors(arguments: Namespace) -> None:
     if path.exists() and path.samefile(arguments.file):
         raise InputError("The output would overwrite the stimuli. Choose another name.")
     note("\n".join(stimuli.summary()))
-    from heedful import reading_api
-    from heedful.core.model.loading import load_model
+    from heedful.api import reading
     from heedful.core.reading.predictors import missing_note
     from heedful.core.tabular import to_text
 
-    write_whole(path, to_text(reading_api.predictors(stimuli, arguments.model), form).encode())
-    note(missing_note(load_model(arguments.model)))
+    write_whole(path, to_text(reading.predictors(stimuli, chosen_model(arguments)), form).encode())
+    note(missing_note(chosen_model(arguments)))
     note(f"Wrote {len(stimuli.words):,} words in {stimuli.n_texts:,} texts to {path}.")
 
 
 def regress(arguments: Namespace) -> "pd.DataFrame":
-    from heedful import reading_api
+    from heedful.api import reading
 
     stimuli = _understood(arguments, arguments.rt)
-    note("\n".join([*stimuli.summary(), *reading_api.remarks_on_times(stimuli)]))
-    return reading_api.regress_scored(reading_api.scored(stimuli, arguments.model), not arguments.no_token_control)
+    note("\n".join([*stimuli.summary(), *reading.remarks_on_times(stimuli)]))
+    return reading.regress_scored(reading.scored(stimuli, chosen_model(arguments)), not arguments.no_token_control)

@@ -4,7 +4,14 @@ from argparse import Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from heedful.commands.arguments import Commands, at_least, format_argument, model_arguments
+from heedful.commands.arguments import (
+    Commands,
+    at_least,
+    chosen_model,
+    format_argument,
+    model_arguments,
+    model_name_argument,
+)
 from heedful.commands.corpus import corpus_arguments, read_utterances, sample_texts
 from heedful.terminal import note
 
@@ -29,7 +36,7 @@ def declare(commands: Commands) -> None:
     add("--claims", action="store_true", help="test the paper's claims in place of ranking")
 
     add = commands.add(
-        finetune, "fine-tune a model on a corpus; run it again to resume", corpus_arguments, model_arguments
+        finetune, "fine-tune a model on a corpus; run it again to resume", corpus_arguments, model_name_argument
     )
     add("-o", "--output", required=True, metavar="DIR")
     add("--epochs", type=at_least(1), default=3)
@@ -44,7 +51,9 @@ def scan(arguments: Namespace) -> None:
     done, total = folder.progress() if folder.exists else (0, min(len(utterances), arguments.limit or len(utterances)))
     arguments.bar.total, arguments.bar.unit = max(total - done, 1), " utterances"
     arguments.bar.bar_format += ", {rate_noinv_fmt}"
-    run.scan(utterances, folder.path, arguments.model, arguments.limit, name, arguments.min_tokens, arguments.ray)
+    run.scan(
+        utterances, folder.path, chosen_model(arguments), arguments.limit, name, arguments.min_tokens, arguments.ray
+    )
     manifest = folder.manifest()
     note(f"Scanned {manifest['utterances']:,} utterances into {folder.path}.")
     if manifest["skipped"]:

@@ -9,8 +9,17 @@ from contextlib import contextmanager
 from dataclasses import fields
 from typing import TYPE_CHECKING, Any
 
-from heedful.commands.arguments import Commands, Parser, at_least, checked_output, format_argument, model_arguments
+from heedful.commands.arguments import (
+    Commands,
+    Parser,
+    at_least,
+    checked_output,
+    chosen_model,
+    format_argument,
+    model_arguments,
+)
 from heedful.commands.corpus import read_utterances, table_arguments
+from heedful.core.model.catalog import UNITS
 from heedful.core.scores import SCORES
 from heedful.core.scores.options import DIVERGENCES, Options
 from heedful.errors import InputError, NoEffectWarning
@@ -42,8 +51,8 @@ def declare(commands: Commands) -> None:
 def _score_arguments(parser: Parser) -> None:
     add = parser.add_argument
     add("--method", choices=SCORES, default="kl", metavar="NAME", help=f"{', '.join(SCORES)} (default: %(default)s)")
-    add("--unit", choices=["token", "word"], default="token")
-    add("--bos", action="store_true", help="put the start token before the text")
+    add("--unit", choices=UNITS, default="token")
+    add("--bos", action=argparse.BooleanOptionalAction, help="the start token first (default: as the tokenizer has it)")
     add("--ablate", default="", metavar="L.H,...", help="heads to zero, such as 4.11,5.5")
     add = parser.add_argument_group("options that some scores take", argument_default=argparse.SUPPRESS).add_argument
     add("--layers", type=int, nargs=2, metavar=("A", "B"), help="the layers that KL compares (default: 0 -1)")
@@ -54,7 +63,8 @@ def _score_arguments(parser: Parser) -> None:
     add("--received", action="store_true", help="compare the attention that a token gets, not gives")
     add("--drop-first", action="store_true", help="leave out the first token and renormalise")
     add("--position", type=int, help="explain the prediction after this token (default: the last)")
-    add("--continuation", metavar="TEXT", help='for gradients and reliance: the prediction, such as " Paris"')
+    add("--continuation", metavar="TEXT", help='for a score that uses a target: the prediction, such as " Paris"')
+    add("--label", metavar="CLASS", help="a classifier's class to explain (default: the likeliest)")
     add("--contrast", metavar="TEXT", help="explain the continuation rather than this")
 
 
@@ -64,9 +74,9 @@ def _options(arguments: Namespace) -> dict[str, Any]:
 
 def _analysis(arguments: Namespace) -> Any:
     from heedful.core.analysis import analyze
-    from heedful.core.model.network import parse_heads
+    from heedful.core.model.ablation import parse_heads
 
-    return analyze(arguments.text, arguments.model, arguments.bos, parse_heads(arguments.ablate))
+    return analyze(arguments.text, chosen_model(arguments), arguments.bos, parse_heads(arguments.ablate))
 
 
 @contextmanager
@@ -87,9 +97,9 @@ def score(arguments: Namespace) -> "pd.DataFrame":
         return _analysis(arguments).scores(arguments.method, arguments.unit, **_options(arguments))
     _, utterances = read_utterances(arguments.file, arguments)
     from heedful.core.corpus_scores import score_utterances
-    from heedful.core.model.network import parse_heads
+    from heedful.core.model.ablation import parse_heads
 
-    chosen = arguments.model, arguments.method, arguments.unit, arguments.bos, parse_heads(arguments.ablate)
+    chosen = chosen_model(arguments), arguments.method, arguments.unit, arguments.bos, parse_heads(arguments.ablate)
     return score_utterances(utterances, *chosen, **_options(arguments))
 
 

@@ -1,26 +1,30 @@
-"""One text under one model. Results are computed when asked for, and cached with the model."""
+"""One input under one model. Results are computed when asked for, and cached with the model."""
 
 import inspect
 import math
-from collections.abc import Collection, Sequence
+from collections import deque
+from collections.abc import Collection, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 import pandas as pd
 
+from heedful.core.answer import Answer, answers
+from heedful.core.inputs import Chat, check_input, tokenize
 from heedful.core.map_tables import cells_of_every_head, strongest_links, window
+from heedful.core.model.ablation import Ablation, LayerAndHead
 from heedful.core.model.catalog import DEFAULT_MODEL
-from heedful.core.model.loading import load_model
-from heedful.core.model.network import Head, Model
-from heedful.core.model.tokens import START_LABEL, label, tokenize
+from heedful.core.model.loading import ModelLike, load_model
+from heedful.core.model.network import Model
+from heedful.core.model.tokens import START_LABEL, Tokenized
 from heedful.core.model.trace import Trace, trace
+from heedful.core.prediction import Prediction
 from heedful.core.provenance import Settings, record
+from heedful.core.score_table import score_table
 from heedful.core.scores import checked_options, find_score
-from heedful.core.scores.gradients import change_from_blank
-from heedful.core.scores.options import Options
-from heedful.core.scores.target import Target
+from heedful.core.scores.options import Options, Tokens
+from heedful.core.targeting import aim
 from heedful.errors import InputError
-from heedful.limits import MAX_TEXT_CHARACTERS
 from heedful.progress import track
 
 if TYPE_CHECKING:
@@ -30,90 +34,204 @@ _GRID_CELLS = 160_000  # in the maps of all heads together
 
 
 def analyze(
-    text: str, model: str | Model = DEFAULT_MODEL, bos: bool = False, ablate: Collection[Head] = ()
+    text: str | Chat,
+    model: ModelLike = DEFAULT_MODEL,
+    bos: bool | None = None,
+    ablate: Collection[LayerAndHead] = (),
+    *,
+    tokenizer: Any = None,
+    dtype: str | None = None,
+    ablation: str = "zero",
 ) -> "Analysis":
-    """Analyse a text. `bos` puts the start token before it; `ablate` lists (layer, head) pairs to zero."""
-    if not text.strip():
-        raise InputError("The text is empty. Type a sentence.")
-    if len(text) > MAX_TEXT_CHARACTERS:
-        raise InputError(
-            f"The text has {len(text):,} characters; the limit is {MAX_TEXT_CHARACTERS:,}. Shorten or split it."
-        )
-    return Analysis(text, load_model(model), bos, ablate)
+    """Put a text or a chat before a model. Nothing is computed until you ask the result for it.
 
+    Parameters
+    ----------
+    text : a text, or a chat such as [{"role": "user", "content": "Hello"}], to which the model's template is applied
+    model, tokenizer, dtype : as for `load_model`: a name, a folder or an object
+    bos : whether the start token comes first. By default it does if the model's own tokenizer adds it
+    ablate : (layer, head) pairs whose output is replaced
+    ablation : what replaces it: "zero", or the head's "mean" on a fixed passage
 
-def pool(values: np.ndarray, unit_of_token: list[int], adds: bool) -> np.ndarray:
-    """Token scores as unit scores. A sum with a missing part is missing; a mean passes over it."""
-    if adds:
-        return np.bincount(unit_of_token, values)
-    known = ~np.isnan(values)
-    counts = np.bincount(unit_of_token, known)
-    return np.bincount(unit_of_token, np.where(known, values, 0)) / np.where(counts, counts, np.nan)
+    Returns
+    -------
+    Analysis, with `scores`, `attention`, `explain` and `figure`
 
-
-def ranks(scores: np.ndarray) -> pd.Series:
-    """1 for the highest; ties go to the earlier, and a missing score has no rank."""
-    return pd.Series(scores).rank(ascending=False, method="first").astype("Int64")
+    Examples
+    --------
+    >>> analyze("It was a nice day, and the dog is hungry.").scores().nsmallest(1, "rank")["token"].item()
+    'dog'
+    """
+    check_input(text)
+    model = load_model(model, tokenizer, dtype)
+    return Analysis(tokenize(model, text), model, bos, Ablation.checked(model, ablate, ablation))
 
 
 class Analysis:
-    def __init__(self, text: str, model: Model, bos: bool, ablate: Collection[Head]) -> None:
-        self.text, self.model, self.bos = text, model, bos
-        self.ablated = frozenset((model.layer_index(layer), model.head_index(head)) for layer, head in ablate)
-        self.tokenized = tokenize(model.tokenizer, text)
-        self.ids = self.tokenized.ids
-        if not self.ids:
-            raise InputError(f"{model.name} has no tokens for this text.")
-        model.check_fits(len(self.ids), bos)
+    """One text or chat under one model, from `analyze`.
+
+    Attributes
+    ----------
+    text : what the model reads; for a chat, with its template
+    ids : its token ids, special ones included, but without a start token
+    bos : whether the start token comes before them
+    """
+
+    def __init__(self, tokenized: Tokenized, model: Model, bos: bool | None, ablation: Ablation) -> None:
+        self.tokenized, self.text, self.ids = tokenized, tokenized.text, tokenized.ids
+        self.model, self.ablation, self.ablated = model, ablation, ablation.heads
+        if bos and not tokenized.takes_start:
+            raise InputError(
+                f"No start token can be put first: {model.name} has none, or its tokenizer or chat template already "
+                "begins the text with its own."
+            )
+        self.bos = tokenized.takes_start and model.tokenizer.adds_start if bos is None else bool(bos)
+        model.check_fits(len(self.ids), self.bos)
+
+    def __repr__(self) -> str:
+        shown = self.text if len(self.text) <= 60 else self.text[:59] + "…"
+        return f"<Analysis of {shown!r}: {len(self.ids):,} tokens of {self.model.name}>"
+
+    @property
+    def rows(self) -> list[int]:
+        """The ids that the model reads."""
+        start = self.model.tokenizer.start_id
+        return [start, *self.ids] if self.bos and start is not None else self.ids
 
     @property
     def trace(self) -> Trace:
-        return trace(self.model, [self.model.start_id] * self.bos + self.ids, self.ablated)
+        return trace(self.model, self.rows, self.ablation)
 
     @property
     def settings(self) -> Settings:
         """What an export records."""
-        settings = cast(Settings, self.model.settings | {"bos": self.bos})
+        settings = self.model.settings
+        if self.tokenized.takes_start:
+            settings["bos"] = self.bos
         if self.ablated:
             settings["ablated"] = " ".join(f"{layer}.{head}" for layer, head in sorted(self.ablated))
+            settings["ablation"] = self.ablation.method
         return settings
 
-    def prediction_settings(self, position: int | None) -> Settings:
-        """For a result that comes from `context(position)`."""
-        return self.settings | {"bos": True, "position": len(self.ids) - 1 if position is None else position}
+    def ablating(self, heads: Collection[LayerAndHead], ablation: str = "zero") -> "Analysis":
+        """The same input with these heads ablated, in place of any that are now."""
+        return Analysis(self.tokenized, self.model, self.bos, Ablation.checked(self.model, heads, ablation))
 
-    def scores(self, method: str = "kl", unit: str = "token", **options: Any) -> pd.DataFrame:
-        """One row for each token or word, in sentence order. `options` are the fields of `Options`."""
-        chosen = checked_options(method, options)
-        return self.tabulate(self._token_scores(method, chosen), method, unit, chosen)
+    def scores(
+        self,
+        method: str = "kl",
+        unit: str = "token",
+        *,
+        layers: tuple[int, int] = (0, -1),
+        head: int | None = None,
+        per_head: bool = False,
+        divergence: str = "kl",
+        received: bool = False,
+        drop_first: bool = False,
+        layer: int = -1,
+        position: int | None = None,
+        continuation: Tokens | None = None,
+        contrast: Tokens | int | None = None,
+        label: str | int | None = None,
+        template: bool = False,
+        **unknown: object,
+    ) -> pd.DataFrame:
+        """Score each token, word or sentence. `heedful.methods()` lists the scores, and the options that each takes.
 
-    def tabulate(self, token_scores: np.ndarray, method: str, unit: str, chosen: Options) -> pd.DataFrame:
-        score, units = find_score(method), self.tokenized.units(unit)
-        values = pool(token_scores, units.of_token, score.adds)
-        starts, ends = zip(*units.spans, strict=True)
-        table = pd.DataFrame(
-            {
-                "position": range(len(values)),
-                "token": units.labels,
-                "score": values,
-                "rank": ranks(values),
-                "start": starts,
-                "end": ends,
-            }
-        )
-        settings = self.prediction_settings(chosen.position) if score.explains_prediction else self.settings
-        settings |= {"method": method, "unit": unit}
+        Parameters
+        ----------
+        method : the score's name
+        unit : "token", "word" or "sentence"
+        layers, head, per_head, divergence, received, drop_first : for KL: the two layers; one head, or the mean of
+            each head's own divergence; "kl", "reverse" or "js"; columns in place of rows; without the first token
+        layer, head : for a score of one layer
+        position, continuation, contrast, label : for a score that explains a prediction, as for `explain`
+        template : whether special tokens and a chat template's are ranked too
+
+        Returns
+        -------
+        DataFrame in the text's order: `position`, `token`, `score`, `rank`, and the span in `text` as `start` and
+        `end`. Where there are special or template tokens, `template` marks them. The settings are in `.attrs`.
+
+        Examples
+        --------
+        >>> analyze("The zookeeper left.").scores("kl", "word", divergence="js")["token"].tolist()
+        ['The', 'zookeeper', 'left', '.']
+        """
+        given = {name: value for name, value in locals().items() if name in vars(Options())}
+        score, chosen = find_score(method), checked_options(method, given | unknown)
+        if score.needs_next_token:
+            self.model.require_next_token(f"{score.title} needs")
+        if score.explains_prediction:
+            return self.prediction(chosen).scores(method, unit, template)
+        return self.tabulate(score.of(self.trace, chosen), method, unit, chosen, template)
+
+    def tabulate(
+        self, by_row: np.ndarray, method: str, unit: str, chosen: Options, template: bool = False
+    ) -> pd.DataFrame:
+        """The table for a score of the text, from a value for each of `rows`."""
+        score, settings = find_score(method), self.settings | {"method": method, "unit": unit}
         if score.compares_layers:
             settings |= cast(Settings, {name: getattr(chosen, name) for name in score.options})
         if score.uses_layer:
             settings["layer"] = self.model.layer_index(chosen.layer)
         if score.uses_head:
             settings["head"] = chosen.head
-        if score.uses_target:
-            settings["target"] = self.target_label(chosen)
-        if score.has_residual:
-            settings["residual"] = round(float(np.nansum(values)) - self._change_from_blank(chosen), 4)
-        return record(table, settings)
+        return score_table(self.tokenized, by_row[int(self.bos) :], unit, score.adds, template, settings)
+
+    def explain(
+        self,
+        *,
+        position: int | None = None,
+        continuation: Tokens | None = None,
+        contrast: Tokens | int | None = None,
+        label: str | int | None = None,
+    ) -> Prediction:
+        """Choose a prediction. With no arguments it is the likeliest next token, masked word or class.
+
+        Parameters
+        ----------
+        position : explain what comes after this token. For a masked model, mask the word that holds it
+        continuation : the text or ids to explain, such as " Paris". By default, what the text has there, or else the
+            likeliest token
+        contrast : a rival continuation or class, whose log-probability is subtracted
+        label : a classifier's class, by name or number
+
+        Examples
+        --------
+        >>> analyze("The Eiffel Tower is in").explain(continuation=" Paris", contrast=" London").label
+        'Paris rather than London'
+        """
+        return self.prediction(Options(position=position, continuation=continuation, contrast=contrast, label=label))
+
+    def prediction(self, chosen: Options) -> Prediction:
+        """As `explain`, from options that are checked already."""
+        found = aim(self.model, self.tokenized, self.bos, self.ablation, chosen)
+        return Prediction(self.tokenized, found, self.settings)
+
+    def generate(self, max_tokens: int = 40) -> Answer:
+        """Continue the text, or answer the chat, with the likeliest token each time.
+
+        Returns
+        -------
+        Answer, with its `text`. Its `explain` takes any span of it, and its `scores` gives every token's at once.
+
+        Examples
+        --------
+        >>> analyze("One, two, three,").generate(2).text
+        ' four,'
+        """
+        return deque(self.generate_stepwise(max_tokens), maxlen=1)[0]
+
+    def generate_stepwise(self, max_tokens: int = 40) -> Iterator[Answer]:
+        """As `generate`, but gives the answer so far after each token."""
+        self.model.require_next_token("Generating needs")
+        return answers(self.tokenized, self.explain().context, self.settings, max_tokens)
+
+    def with_answer(self, ids: Sequence[int]) -> Answer:
+        """An answer that is already known, from its token ids."""
+        self.model.require_next_token("Explaining an answer needs")
+        return Answer(self.tokenized, self.explain(continuation=ids).context, self.settings, ids)
 
     def attention(
         self,
@@ -128,8 +246,8 @@ class Analysis:
         `hide_first` and `span`, which is a range of positions, cut the table and change no number.
         """
         units, weights = self.tokenized.units(unit), self.trace.attention(layer, head).cpu().numpy()
-        if unit == "word":
-            owners = np.array([-1] * self.bos + units.of_token)
+        if unit != "token":
+            owners = np.array([-1, *units.of_token] if self.bos else units.of_token)
             _, firsts, sizes = np.unique(owners, return_index=True, return_counts=True)
             weights = np.add.reduceat(np.add.reduceat(weights, firsts, 1), firsts, 0) / sizes[:, None]
         table = record(
@@ -154,7 +272,8 @@ class Analysis:
 
         tiles = trace.results.get(("tiles", hidden), pool_all)
         settings = self.settings | {"hide_first": bool(hidden), "first_position": self.first_position + hidden}
-        return cells_of_every_head(tiles, np.tri(tiles.shape[-1], dtype=bool), step, settings)
+        is_visible = np.tri(tiles.shape[-1], dtype=bool) | (not model.is_causal)
+        return cells_of_every_head(tiles, is_visible, step, settings)
 
     @property
     def first_position(self) -> int:
@@ -167,51 +286,19 @@ class Analysis:
 
     def labels(self, unit: str = "token") -> list[str]:
         """For the rows of an attention map, which include the start token."""
-        return [START_LABEL] * self.bos + self.tokenized.units(unit).labels
+        labels = self.tokenized.units(unit).labels
+        return [START_LABEL, *labels] if self.bos else labels
 
     def perplexity(self) -> float:
-        """2 to the mean surprisal; nan for a single token without the start token."""
-        return float(2 ** pd.Series(self._token_scores("surprisal", Options())).mean())
-
-    def context(self, position: int | None = None) -> Trace:
-        """The start token and the text up to a position: what a prediction is made from."""
-        position = len(self.ids) - 1 if position is None else position
-        if not 0 <= position < len(self.ids):
-            raise InputError(f"The text has positions 0 to {len(self.ids) - 1}, not {position}.")
-        self.model.check_fits(position + 1, bos=True)
-        return trace(self.model, [self.model.start_id, *self.ids[: position + 1]], self.ablated)
+        """2 to the mean surprisal of the user's tokens; nan for a single token without the start token."""
+        self.model.require_next_token("Perplexity needs")
+        bits = find_score("surprisal").of(self.trace, Options())[int(self.bos) :]
+        return float(2 ** pd.Series(bits).drop(list(self.tokenized.template)).mean())
 
     def next_tokens(self, position: int | None = None, top: int = 10) -> pd.DataFrame:
-        """The likeliest tokens after a position; by default after the text."""
-        log_probs, ids = self.context(position).next_log_probs.topk(top)
-        labels = [self.spell([token]) for token in ids.tolist()]
-        table = pd.DataFrame({"token": labels, "id": ids.tolist(), "probability": log_probs.exp().tolist()})
-        return record(table, self.prediction_settings(position))
-
-    def target(self, options: Options) -> Target:
-        context = self.context(options.position)
-        seen = len(context.ids) - 1
-        continuation, contrast = self._ids_of(options.continuation, context), self._ids_of(options.contrast, context)
-        continuation = continuation or self.ids[seen : seen + 1] or [int(context.next_log_probs.argmax())]
-        self.model.check_fits(seen + max(len(continuation), len(contrast)) - 1, bos=True)
-        return Target(tuple(continuation), tuple(contrast))
-
-    def _ids_of(self, given: str | Sequence[int] | None, context: Trace) -> list[int]:
-        if given is None or isinstance(given, str):
-            return tokenize(self.model.tokenizer, given or "").ids
-        vocabulary = range(len(context.next_log_probs))
-        if unknown := [token for token in given if token not in vocabulary]:
-            raise InputError(f"{self.model.name} has token ids 0 to {vocabulary[-1]:,}, not {unknown[0]}.")
-        return list(given)
-
-    def target_label(self, options: Options) -> str:
-        target = self.target(options)
-        return " rather than ".join(self.spell(ids) for ids in (target.continuation, target.contrast) if ids)
-
-    def spell(self, ids: Collection[int]) -> str:
-        """Predicted tokens as shown. One that joins the previous word, having no space, begins with `…`."""
-        text = self.model.tokenizer.decode(list(ids), skip_special_tokens=False).replace("\ufffd", "⟨byte⟩")
-        return f"…{label(text)}" if text[:1].isalnum() else label(text) or "⟨unused⟩"
+        """The likeliest tokens after a position, by default after the text: `token`, `id` and `probability`."""
+        self.model.require_next_token("Listing next tokens needs")
+        return self.explain(position=position).candidates(top)
 
     def figure(self, kind: str = "importance", **options: Any) -> "Chart":
         """`importance`, `attention`, `heads` or `arcs`. It shows in a notebook, and has `save(path)`."""
@@ -229,15 +316,3 @@ class Analysis:
         if kind == "arcs":
             return kinds.arcs(strongest_links(table), table)
         return kinds.heads(table) if kind == "heads" else kinds.attention(table)
-
-    def _change_from_blank(self, options: Options) -> float:
-        context, target = self.context(options.position), self.target(options)
-        return context.results.get(("change", target), lambda: change_from_blank(context, target))
-
-    def _token_scores(self, method: str, options: Options) -> np.ndarray:
-        score = find_score(method)
-        source = self.context(options.position) if score.explains_prediction else self.trace
-        argument = self.target(options) if score.uses_target else options
-        has_start_token = score.explains_prediction or self.bos
-        values = score.of(source, argument)[int(has_start_token) :]
-        return np.pad(values, (0, len(self.ids) - len(values)), constant_values=np.nan)

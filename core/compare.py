@@ -1,19 +1,17 @@
 """Two analyses side by side: two sentences, or one under two models or with and without some heads."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import Any
 
 import pandas as pd
 
 from heedful.core.alignment import Pair, align
 from heedful.core.analysis import Analysis
-from heedful.core.faithfulness import probabilities
+from heedful.core.model.network import Model
 from heedful.core.provenance import of_both, record, settings_of
 from heedful.core.scores import find_score
 from heedful.core.scores.divergence import diverge
-from heedful.core.scores.options import Options
-from heedful.core.scores.target import Target
+from heedful.core.scores.options import Options, Tokens
 from heedful.errors import InputError
 
 GAP = "∅"
@@ -45,9 +43,7 @@ def compare_scores(a: Analysis, b: Analysis, method: str = "kl", **options: Any)
     """By aligned word. A score that uses a target explains the same one on both sides, by default that of `a`."""
     first = a.scores(method, "word", **options)
     if find_score(method).uses_target:
-        chosen = Options(**options)
-        given = {"continuation": chosen.continuation or a.target(chosen).continuation, "contrast": chosen.contrast}
-        options |= {name: _carried_over(value, a, b) for name, value in given.items()}
+        options |= _same_target(a, b, Options(**options))
     second = b.scores(method, "word", **options)
     pairs = _word_pairs(a, b)
     left, right = (table.reindex(rows) for table, rows in zip((first, second), _sides(pairs), strict=True))
@@ -63,16 +59,24 @@ def compare_scores(a: Analysis, b: Analysis, method: str = "kl", **options: Any)
     return record(pd.DataFrame(columns, _labels(a, b, pairs)), of_both(settings_of(first), settings_of(second)))
 
 
-def _carried_over(target: str | Sequence[int] | None, a: Analysis, b: Analysis) -> str | Sequence[int] | None:
+def _same_target(a: Analysis, b: Analysis, chosen: Options) -> dict[str, Any]:
+    """The options that make `b` explain what `a` does."""
+    wanted = a.prediction(chosen).target.wanted
+    if a.model.kind == "classifier":
+        return {"label": a.model.name_of(wanted)}
+    given = {"continuation": chosen.continuation or wanted, "contrast": chosen.contrast}
+    return {name: _carried_over(value, a.model, b.model) for name, value in given.items()}
+
+
+def _carried_over(target: Any, source: Model, other: Model) -> Tokens | None:
     """Ids of one model as the same tokens of the other. Decoding would lose a token that is part of a character."""
-    if target is None or isinstance(target, str) or a.model is b.model:
+    if target is None or isinstance(target, str):
         return target
-    ids = [b.model.tokenizer.token_to_id(a.model.tokenizer.id_to_token(token) or "") for token in target]
-    if None not in ids:
-        return cast(list[int], ids)
-    text = a.model.tokenizer.decode(list(target), skip_special_tokens=False)
+    if ids := source.tokenizer.same_tokens(target, other.tokenizer):
+        return ids
+    text = source.tokenizer.decode(target)
     if not text or "\ufffd" in text:
-        raise InputError(f"{b.model.name} has no tokens for “{a.spell(target)}”. Give a continuation as text.")
+        raise InputError(f"{other.name} has no tokens for “{source.name_of(target)}”. Give a continuation as text.")
     return text
 
 
@@ -120,28 +124,22 @@ def compare_predictions(
     b: Analysis,
     position: int | None = None,
     top: int = 6,
-    continuation: str | Sequence[int] | None = None,
-    contrast: str | Sequence[int] | None = None,
+    continuation: Tokens | None = None,
+    contrast: Tokens | int | None = None,
+    label: str | int | None = None,
 ) -> pd.DataFrame:
-    """The probability under each of the tokens that either finds likeliest next. Both need one vocabulary.
+    """The probability under each of the tokens or classes that either finds likeliest. Both need one vocabulary.
 
-    A `continuation` and a `contrast`, if given, come first.
+    A target and a contrast, if given, come first.
     """
-    chosen = Options(position=position, continuation=continuation, contrast=contrast)
-    target, contexts = a.target(chosen), {"a": a.context(position), "b": b.context(position)}
-    first, second = (context.next_log_probs for context in contexts.values())
-    likeliest = [(token,) for side in (first, second) for token in side.topk(top).indices.tolist()]
-    given = [target.continuation, target.contrast] if continuation or contrast else []
+    chosen = Options(position=position, continuation=continuation, contrast=contrast, label=label)
+    first, second = a.prediction(chosen), b.prediction(chosen)
+    likeliest = [(token,) for side in (first, second) for token in side.candidates(top)["id"]]
+    given = [] if chosen == Options(position=position) else [first.target.wanted, first.target.contrast]
     candidates = [ids for ids in dict.fromkeys([*given, *likeliest]) if ids]
-    table = pd.DataFrame({"token": [a.spell(ids) for ids in candidates]})
-    for name, context in contexts.items():
-        table[name] = [
-            probabilities(context, Target(ids), [context.ids])[0]
-            if len(ids) > 1
-            else float(context.next_log_probs[ids[0]].exp())
-            for ids in candidates
-        ]
-    settings = of_both(a.prediction_settings(position), b.prediction_settings(position))
+    columns = {name: [side.probability_of(ids) for ids in candidates] for name, side in (("a", first), ("b", second))}
+    table = pd.DataFrame({"token": [a.model.name_of(ids) for ids in candidates], **columns})
+    settings = of_both(first.place_settings, second.place_settings)
     if given:
-        settings["target"] = a.target_label(chosen)
-    return record(table, settings, kl=round(float(diverge(first, second)), 4))
+        settings["target"] = first.label
+    return record(table, settings, kl=round(float(diverge(first.log_distribution, second.log_distribution)), 4))

@@ -5,9 +5,9 @@ from typing import Any, cast
 import pandas as pd
 
 from heedful.core.analysis import analyze
+from heedful.core.model.ablation import LayerAndHead
 from heedful.core.model.catalog import DEFAULT_MODEL
-from heedful.core.model.loading import load_model
-from heedful.core.model.network import Head, Model
+from heedful.core.model.loading import ModelLike, load_model
 from heedful.core.provenance import Settings, record, settings_of
 from heedful.core.scores import checked_options, find_score
 from heedful.core.scores.divergence import paper_kl_of_many
@@ -21,11 +21,11 @@ _OWN = ("target", "residual")  # these differ between utterances, so they are co
 
 def score_utterances(
     utterances: pd.DataFrame,
-    model: str | Model = DEFAULT_MODEL,
+    model: ModelLike = DEFAULT_MODEL,
     method: str = "kl",
     unit: str = "token",
-    bos: bool = False,
-    ablate: tuple[Head, ...] = (),
+    bos: bool | None = None,
+    ablate: tuple[LayerAndHead, ...] = (),
     **options: Any,
 ) -> pd.DataFrame:
     """The rows of `Analysis.scores` for each utterance in order, with its `utterance_id`."""
@@ -44,18 +44,17 @@ def score_utterances(
     for start in track(range(0, len(analyses), _AT_ONCE), "Scoring"):
         batch = analyses[start : start + _AT_ONCE]
         if can_pack:
-            packed = paper_kl_of_many(model, [[model.start_id] * bos + analysis.ids for _, analysis in batch])
-            found = [
-                a.tabulate(values[int(bos) :], method, unit, Options())
-                for (_, a), values in zip(batch, packed, strict=True)
-            ]
+            packed = paper_kl_of_many(model, [analysis.rows for _, analysis in batch])
+            found = [a.tabulate(values, method, unit, Options()) for (_, a), values in zip(batch, packed, strict=True)]
         else:
             found = [analysis.scores(method, unit, **used) for _, analysis in track(batch, "Scoring")]
         shared = {key: value for key, value in settings_of(found[0]).items() if key not in ("position", *_OWN)}
         found = [_with_own_settings(table) for table in found]
         tables.append(pd.concat(found, keys=[identifier for identifier, _ in batch], names=["utterance_id", None]))
     table = pd.concat(tables).reset_index(level=0).reset_index(drop=True)
-    prediction = {name: getattr(chosen, name) for name in ("position", "continuation", "contrast") if name in used}
+    prediction = {
+        name: getattr(chosen, name) for name in ("position", "continuation", "contrast", "label") if name in used
+    }
     return record(table, cast(Settings, shared | prediction))
 
 

@@ -16,9 +16,8 @@ from heedful.core import training
 from heedful.core.finetune_record import RECORD, has_weights, is_finished, read_record, write_record
 from heedful.core.model.batch import perplexity
 from heedful.core.model.catalog import DEFAULT_MODEL
-from heedful.core.model.loading import choose_device, load_model
+from heedful.core.model.loading import ModelLike, choose_device, load_model
 from heedful.core.model.network import Model
-from heedful.core.model.tokens import tokenize
 from heedful.core.workspace import locked
 from heedful.errors import InputError
 
@@ -29,12 +28,15 @@ _LONGEST, _FEWEST_TEXTS, _MOST_HELD_OUT = 128, 10, 1000
 def finetune(
     texts: Sequence[str],
     path: str | Path,
-    model: str | Model = DEFAULT_MODEL,
+    model: ModelLike = DEFAULT_MODEL,
     epochs: int = 3,
     announce: Callable[[str], None] = print,
 ) -> dict[str, Any]:
     """Train on nine tenths of the distinct texts, or go on doing so. Returns the record kept in the folder."""
     base, folder, texts = load_model(model), Path(path).expanduser().resolve(), list(dict.fromkeys(texts))
+    base.require_next_token("Fine-tuning on plain text needs")
+    if base.origin.folder is None or not (base.origin.folder / "config.json").exists():
+        raise InputError("Fine-tuning starts from a whole saved model. Save yours with save_pretrained, and name that.")
     if len(texts) < _FEWEST_TEXTS:
         raise InputError(f"Fine-tuning needs at least {_FEWEST_TEXTS} different utterances, not {len(texts)}.")
     fingerprint = hashlib.sha256(json.dumps(texts).encode()).hexdigest()
@@ -69,19 +71,20 @@ def _claim(folder: Path, settings: dict[str, Any]) -> dict[str, Any]:
 
 def _sequences(model: Model, texts: list[str]) -> list[list[int]]:
     """A long utterance is cut into several, which bounds memory and drops nothing."""
-    size = min(_LONGEST, model.context) - 1
+    opening = model.tokenizer.opening
+    size = min(_LONGEST, model.context) - len(opening)
     sequences = []
     for text in texts:
-        ids = tokenize(model.tokenizer, text).ids
-        sequences += [[model.start_id, *ids[start : start + size]] for start in range(0, len(ids), size)]
+        ids = model.tokenizer.encode(text).ids
+        sequences += [[*opening, *ids[start : start + size]] for start in range(0, len(ids), size)]
     return sequences
 
 
 def _train_and_save(base: Model, texts: list[str], folder: Path, epochs: int, announce: Callable[[str], None]) -> None:
     sequences = _sequences(base, texts)
-    network = AutoModelForCausalLM.from_pretrained(base.folder, dtype=torch.float32).to(choose_device())
+    network = AutoModelForCausalLM.from_pretrained(str(base.origin.folder), dtype=torch.float32).to(choose_device())
     network.loss_type = "ForCausalLM"
-    tokenizer = AutoTokenizer.from_pretrained(base.folder)
+    tokenizer = AutoTokenizer.from_pretrained(str(base.origin.folder))
     steps = epochs * training.steps_per_epoch(sequences)
     minutes = math.ceil(steps * training.seconds_per_step(network, sequences) / 60)
     announce(f"{steps:,} steps on {len(texts):,} utterances: about {minutes:,} min from the start.")

@@ -27,10 +27,12 @@ def interval(replicates: np.ndarray) -> np.ndarray:
     return np.moveaxis(np.take_along_axis(ordered, np.rint(last * [0.025, 0.975]).astype(int), -1), -1, 0)
 
 
-def mean_with_interval(values: np.ndarray) -> tuple[float, float, float]:
+def mean_with_interval(values: np.ndarray, weights: np.ndarray | None = None) -> tuple[float, float, float]:
     """For one value from each independent unit. With too few, the bounds are nan."""
-    values = values[~np.isnan(values)]
+    known = ~np.isnan(values)
+    values, weights = values[known], (np.ones_like(values) if weights is None else weights)[known]
+    mean = float(np.average(values, weights=weights)) if len(values) else np.nan
     if len(values) < FEWEST_UNITS:
-        return (float(values.mean()) if len(values) else np.nan), np.nan, np.nan
-    low, high = interval(resampled_means(values, np.ones_like(values)))
-    return float(values.mean()), float(low), float(high)
+        return mean, np.nan, np.nan
+    low, high = interval(resampled_means(values * weights, weights))
+    return mean, float(low), float(high)

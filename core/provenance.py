@@ -15,6 +15,7 @@ class Settings(TypedDict, total=False):
     dtype: str
     bos: bool
     ablated: str  # such as "4.11 5.5"
+    ablation: str  # "zero" or "mean"
 
     # A score
     method: str
@@ -31,7 +32,13 @@ class Settings(TypedDict, total=False):
     target_used_by: tuple[str, ...]  # in a table of several scores
     continuation: str | tuple[int, ...]  # for many texts, whose targets are a column
     contrast: str | tuple[int, ...]
+    label: str | int
     residual: float
+    template_ranked: bool
+    patched: str  # "head" or "residual"
+    second_text: str
+    target_values: tuple[float, float]  # in the first text and in the second
+    answer: str
 
     # A map or a figure
     first_position: int  # of a map's first row and column. The start token, which has no number, counts as -1
@@ -50,6 +57,8 @@ class Settings(TypedDict, total=False):
     corpus: str
     utterances: int
     skipped: int
+    known_answers: int  # the cases that the model got right, which alone are scored
+    known_answers_missed: int
     min_tokens: int
     min_count: int
     ranked_by: str

@@ -24,7 +24,7 @@ class Removal:
 def up_to(analysis: Analysis, position: int) -> Analysis:
     """The text as far as a token, after the start token: what the prediction there is made from."""
     _, end = analysis.tokenized.tokens.spans[position]
-    part = analyze(analysis.text[:end], analysis.model, bos=True, ablate=analysis.ablated)
+    part = analyze(analysis.text[:end], analysis.model, bos=analysis.tokenized.takes_start, ablate=analysis.ablated)
     if part.ids != analysis.ids[: position + 1]:
         raise InputError(f"The text cannot be cut after token {position} without changing it. Predict after another.")
     return part

@@ -9,8 +9,9 @@ import torch
 from torch import Tensor
 
 from heedful.core.analysis import Analysis, analyze
+from heedful.core.model.attention import ProductHeads, Segment
 from heedful.core.provenance import record
-from heedful.errors import InputError
+from heedful.errors import InputError, UnsuitableModelError
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,10 @@ def walk_through(analysis: Analysis, layer: int, head: int, query: int) -> Walkt
         raise InputError(f"The text has positions 0 to {len(analysis.ids) - 1}, not {query}.")
     settings = analysis.settings | {"layer": analysis.model.layer_index(layer), "head": head, "query": query}
     row, heads = positions.index(query), trace.heads(layer, head)
+    if not isinstance(heads, ProductHeads):
+        raise UnsuitableModelError(
+            f"{analysis.model.name} computes attention in its own way, so only its weights can be shown, not the steps."
+        )
     own, keys, values = heads.query[0, row], heads.key[0], heads.value[0]
 
     def table(
@@ -37,10 +42,11 @@ def walk_through(analysis: Analysis, layer: int, head: int, query: int) -> Walkt
         return record(pd.DataFrame(rows.cpu().numpy(), index, columns), settings, row_positions=tuple(at))
 
     dot = keys @ own
-    masked = (dot * heads.scale).masked_fill(torch.arange(len(dot), device=dot.device) > row, -torch.inf)
-    weights = masked.softmax(-1)
-    weighted = (weights[:, None] * values)[: row + 1]
-    scores = torch.stack([dot, dot * heads.scale, masked, weights], -1)
+    own_row = Segment(slice(row, row + 1), slice(None))
+    scaled, sees, weights = heads.scaled(own_row)[0, 0], heads.sees(own_row)[0], heads.row(row)[0]
+    scores = torch.stack([dot, scaled, scaled.masked_fill(~sees, -torch.inf), weights], -1)
+    in_view = row + 1 if analysis.model.is_causal else len(labels)
+    weighted = (weights[:, None] * values)[:in_view]
     return Walkthrough(
         record(_embeddings(analysis, row), analysis.settings, query=query),
         table(torch.cat([own[None], keys]), [f"query: {labels[row]}", *labels], [query, *positions]),
@@ -48,15 +54,15 @@ def walk_through(analysis: Analysis, layer: int, head: int, query: int) -> Walkt
         table(scores, labels, positions, ["dot_product", "scaled", "masked", "weight"]),
         table(
             torch.cat([weighted, weighted.sum(0, keepdim=True)]),
-            [*labels[: row + 1], "Σ output"],
-            [*positions[: row + 1], None],
+            [*labels[:in_view], "Σ output"],
+            [*positions[:in_view], None],
         ),
     )
 
 
 def _embeddings(analysis: Analysis, row: int) -> pd.DataFrame:
-    token, entering = analysis.model.embed(analysis.trace.ids[row]), analysis.trace.inputs[0][0, row]
-    if analysis.model.architecture != "gpt2":  # the others rotate queries and keys in place of adding a position
+    token, entering = analysis.model.embed(analysis.trace.ids[row]).float(), analysis.trace.inputs[0][0, row].float()
+    if analysis.model.architecture != "gpt2":  # the others rotate queries and keys, or normalise the sum
         return pd.DataFrame(token[None].cpu().numpy(), ["token"])
     return pd.DataFrame(torch.stack([token, entering - token, entering]).cpu().numpy(), ["token", "position", "sum"])
 

@@ -27,7 +27,9 @@ def why(analysis: Analysis, position: int, **options: Any) -> Why:
     by_layer, distributions = explain(analysis.trace, row, chosen)
     first, last = distributions.cpu().numpy()
     pair = pd.DataFrame({"position": analysis.positions(), "token": labels, "first": first, "last": last})
-    in_view = pair[row:] if chosen.received else pair[: row + 1]
+    in_view = pair
+    if analysis.model.is_causal:
+        in_view = pair[row:] if chosen.received else pair[: row + 1]
     layers = pd.DataFrame({"layer": range(len(by_layer)), "divergence": by_layer.tolist()})
     settings = settings_of(analysis.scores("kl", **options))
     settings["layers"] = analysis.model.layer_index(chosen.layers[0]), analysis.model.layer_index(chosen.layers[1])

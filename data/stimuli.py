@@ -51,7 +51,7 @@ def read_stimuli(
     text_per_line: bool = False,
     close_gaps: bool = False,
 ) -> pd.DataFrame:
-    """Stimuli as a table with one row a word. `heedful.reading_api.understand_stimuli` explains the parameters.
+    """Stimuli as a table with one row a word. `heedful.api.reading.understand_stimuli` explains the parameters.
 
     `column` is another name for `text_column`. The table has the source's own columns, then `text_id` and
     `word_position`, both from 0, and `word`.

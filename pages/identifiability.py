@@ -3,7 +3,6 @@
 import streamlit as st
 
 from heedful.core.analysis import Analysis, analyze
-from heedful.core.model.tokens import tokenize
 from heedful.pages.views import alternatives, classifiers
 from heedful.pages.widgets import controls, picker, resources, view
 
@@ -23,7 +22,7 @@ with bar:
 
 
 def choose_analysis() -> Analysis:
-    is_long = len(tokenize(model.tokenizer, picker.current_text()).ids) > LONG_ENOUGH
+    is_long = len(model.tokenizer.encode(picker.current_text()).ids) > LONG_ENOUGH
     with bar:
         sources = {"example": "A model-written passage", "own": "The current text"}
         source = view.segments("Source", "source", sources, default="own" if is_long else "example")

@@ -22,7 +22,7 @@ def isolated(tmp_path_factory):
     """A cache of the suite's own, and a Cornell address on this machine that refuses."""
     with pytest.MonkeyPatch.context() as patch, socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
-        for name in ("HEEDFUL_CORPUS", "HEEDFUL_SCAN", "HEEDFUL_MODELS", "HEEDFUL_TEXT_COLUMN"):
+        for name in ("HEEDFUL_CORPUS", "HEEDFUL_SCAN", "HEEDFUL_MODELS", "HEEDFUL_TEXT_COLUMN", "HEEDFUL_HEADER"):
             patch.delenv(name, raising=False)
         patch.setenv("HEEDFUL_CACHE", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("HEEDFUL_CORNELL_URL", f"http://127.0.0.1:{closed.getsockname()[1]}/cornell.zip")

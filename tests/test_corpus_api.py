@@ -5,9 +5,9 @@ import sys
 import pandas as pd
 import pytest
 
-from heedful import corpus_api
+from heedful.api import corpus as corpus_api
+from heedful.api.corpus import identify, load_corpus
 from heedful.core.identifiability import experiment
-from heedful.corpus_api import identify, load_corpus
 from heedful.errors import InputError
 
 TEXTS = ["The ferry left the harbour an hour late.", "NA"]

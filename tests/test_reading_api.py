@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from experiment import experiment
 
+from heedful.api.reading import predictors, read_stimuli, regress
 from heedful.errors import InputError
-from heedful.reading_api import predictors, read_stimuli, regress
 
 
 @pytest.fixture

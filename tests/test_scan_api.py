@@ -4,9 +4,9 @@ import pandas as pd
 import pytest
 import reference
 
-from heedful.corpus_api import load_corpus
+from heedful.api.corpus import load_corpus
+from heedful.api.scans import Rankings, finetune, scan
 from heedful.errors import InputError
-from heedful.scan_api import Rankings, finetune, scan
 
 TEXTS = ["Not yet.", *reference.LINES[:3]]
 

@@ -7,9 +7,12 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from heedful.core.analysis import Analysis, ranks
+from heedful.core.analysis import Analysis
 from heedful.core.identifiability.nullspace import alternative_attention, effective_attention, nullities, with_ones
+from heedful.core.model.attention import Segment
 from heedful.core.provenance import record, settings_of
+from heedful.core.score_table import ranks
+from heedful.errors import UnsuitableModelError
 from heedful.progress import track
 
 
@@ -18,11 +21,18 @@ class HeadIdentifiability:
         heads, layer = analysis.trace.heads(layer, head), analysis.model.layer_index(layer)
         self._labels, self._settings = analysis.labels(), analysis.settings | {"layer": layer, "head": head}
         self._first_position = analysis.first_position
-        query, key, self._value = (part[0].cpu().double().numpy() for part in (heads.query, heads.key, heads.value))
+        whole = Segment(slice(0, len(self._labels)), slice(None))
+        if not np.array_equal(heads.sees(whole).cpu(), np.tri(len(self._labels))):
+            reason = "has a window" if analysis.model.is_causal else "looks both ways"
+            raise UnsuitableModelError(
+                "Alternative attention is worked out for heads that see all earlier tokens and no later ones, and "
+                f"layer {layer} of {analysis.model.name} {reason}."
+            )
+        self._value = heads.value[0].cpu().double().numpy()
         self._projection = analysis.model.output_projection(layer)[head, :-1].cpu().double().numpy()
         # `T` in a basis of the head's own output space: the same null space, a twelfth of the columns.
         self._outputs = self._value @ np.linalg.qr(self._projection.T, mode="reduced").R.T
-        self.weights = special.softmax(np.where(np.tri(len(key), dtype=bool), query @ key.T * heads.scale, -np.inf), -1)
+        self.weights = special.softmax(heads.logits(whole)[0].cpu().double().numpy(), -1)
         self.value_size = self._value.shape[1]
 
     def nullity(self) -> pd.DataFrame:

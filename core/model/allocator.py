@@ -1,4 +1,7 @@
-"""Settings for glibc's allocator that suit many large, short-lived tensors."""
+"""Settings for glibc's allocator that suit many large, short-lived tensors.
+
+They hold for the whole process, so only the command and the server make them.
+"""
 
 import ctypes
 import platform

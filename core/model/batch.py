@@ -1,49 +1,86 @@
-"""Predictions for many sequences at once."""
+"""Passes over many sequences at once. Each gets the numbers that it would get alone."""
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import torch
 from torch import Tensor
 
+from heedful.core.model.attention import Heads, Segment, segments_of
 from heedful.core.model.network import Model
-from heedful.core.model.packing import pack
-from heedful.core.model.probe import Probe
+from heedful.core.model.packing import equal_lengths, pack, segments
+from heedful.core.model.probe import Edit, Probe
 from heedful.progress import track
 
 _ROWS_AT_ONCE = 160  # each takes a whole vocabulary of floats
 
 
-def log_prob_chunks(model: Model, hidden: Tensor) -> Iterator[tuple[slice, Tensor]]:
-    for start in range(0, len(hidden), _ROWS_AT_ONCE):
-        rows = slice(start, start + _ROWS_AT_ONCE)
-        yield rows, model.log_probs(hidden[rows])
+@dataclass(frozen=True)
+class Pass:
+    """One pass over some of the sequences."""
+
+    places: dict[int, tuple[int, list[int]]]  # index of a sequence: its place in the batch, and its rows there
+    outputs: Tensor
+    probe: Probe
+    segments: list[Segment]
+
+    def own(self, index: int, values: Tensor) -> Tensor:
+        """One sequence's part of anything that is [batch, row, ...]."""
+        place, rows = self.places[index]
+        return values[place, rows]
+
+    def heads(self, index: int, layer: int) -> Heads:
+        place, rows = self.places[index]
+        return self.probe.heads[layer].select(place).along(rows)
 
 
-def log_probs_of(model: Model, hidden: Tensor, ids: Sequence[int]) -> Tensor:
-    """The log-probability that each hidden state gives its token."""
-    wanted = torch.tensor(ids, dtype=torch.long, device=model.device)[:, None]
-    parts = [log_probs.gather(1, wanted[rows])[:, 0] for rows, log_probs in log_prob_chunks(model, hidden)]
-    return torch.cat(parts) if parts else hidden.new_zeros(0)
+def passes(model: Model, sequences: Sequence[Sequence[int]], label: str, probe: Probe) -> Iterator[Pass]:
+    """Each pass is run with a fresh copy of the probe."""
+    if model.can_pack:
+        for tree in track(pack(sequences), label):
+            own, parts = replace(probe, heads={}, inputs={}), segments(tree.ends, model.device)
+            if len(tree.paths) > 1:
+                own.tree, own.positions = parts, torch.tensor(tree.positions, device=model.device)
+            yield Pass({index: (0, rows) for index, rows in tree.paths.items()}, model.run([tree.ids], own), own, parts)
+    else:
+        for indices in track(equal_lengths(sequences), label):
+            own, rows = replace(probe, heads={}, inputs={}), list(range(len(sequences[indices[0]])))
+            outputs = model.run([sequences[index] for index in indices], own)
+            places = {index: (place, rows) for place, index in enumerate(indices)}
+            yield Pass(places, outputs, own, segments_of(len(rows), model.is_causal))
 
 
-def last_hidden(
-    model: Model, sequences: Sequence[Sequence[int]], label: str, last: int = 1, head_mask: Tensor | None = None
+def outputs_at(
+    model: Model, sequences: Sequence[Sequence[int]], rows: Sequence[Sequence[int]], label: str, edits: Sequence[Edit]
 ) -> list[Tensor]:
-    """The final hidden states of the last tokens of each sequence."""
+    """What `Model.run` gives at the chosen rows of each sequence."""
     found: dict[int, Tensor] = {}
-    for block in track(pack(sequences), label):
-        hidden = model.run_block(block, Probe(head_mask=head_mask))
-        found |= {index: hidden[path[-last:]] for index, path in block.paths.items()}
+    for done in passes(model, sequences, label, Probe(edits=edits)):
+        for index, (place, path) in done.places.items():
+            found[index] = done.outputs[place, [path[row] for row in rows[index]]]
     return [found[index] for index in range(len(sequences))]
+
+
+def logit_chunks(model: Model, outputs: Tensor) -> Iterator[tuple[slice, Tensor]]:
+    for start in range(0, len(outputs), _ROWS_AT_ONCE):
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        yield rows, model.logits(outputs[rows])
+
+
+def log_probs_of(model: Model, outputs: Tensor, ids: Sequence[int]) -> Tensor:
+    """The log-probability that each row gives its token."""
+    wanted = torch.tensor(ids, dtype=torch.long, device=model.device)[:, None]
+    parts = [logits.log_softmax(-1).gather(1, wanted[rows])[:, 0] for rows, logits in logit_chunks(model, outputs)]
+    return torch.cat(parts) if parts else torch.zeros(0, device=model.device)
 
 
 def perplexity(model: Model, sequences: Sequence[Sequence[int]]) -> float:
     """Over all tokens of all sequences but the first of each."""
     total, count = 0.0, 0
-    for block in track(pack(sequences), "Measuring perplexity"):
-        rows = [row for path in block.paths.values() for row in path[:-1]]
-        following = [token for index in block.paths for token in sequences[index][1:]]
-        total += float(log_probs_of(model, model.run_block(block, Probe())[rows], following).sum())
-        count += len(rows)
+    for done in passes(model, sequences, "Measuring perplexity", Probe()):
+        outputs = torch.cat([done.own(index, done.outputs)[:-1] for index in done.places])
+        following = [token for index in done.places for token in sequences[index][1:]]
+        total += float(log_probs_of(model, outputs, following).sum())
+        count += len(following)
     return math.exp(-total / count)

@@ -1,21 +1,36 @@
 """The models on offer, by short name."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 from heedful import settings
 
-DEFAULT_MODEL = "gpt2"
 
-HUB_NAMES = {
-    "gpt2": "openai-community/gpt2",
-    "distilgpt2": "distilbert/distilgpt2",
-    "gpt2-medium": "openai-community/gpt2-medium",
-    "gpt2-large": "openai-community/gpt2-large",
-    "gpt2-xl": "openai-community/gpt2-xl",
-    "pythia-70m": "EleutherAI/pythia-70m",
-    "pythia-160m": "EleutherAI/pythia-160m",
-    "smollm2-135m": "HuggingFaceTB/SmolLM2-135M",
+class Offer(NamedTuple):
+    hub_name: str
+    group: str  # as the menu shows it
+    megabytes: int  # to download
+
+
+DEFAULT_MODEL = "gpt2"
+UNITS = ("token", "word", "sentence")
+ABLATIONS = ("zero", "mean")
+DTYPES = ("float32", "bfloat16", "float16")  # the default first
+
+CATALOG = {
+    "gpt2": Offer("openai-community/gpt2", "Next word", 550),
+    "distilgpt2": Offer("distilbert/distilgpt2", "Next word", 355),
+    "gpt2-medium": Offer("openai-community/gpt2-medium", "Next word", 1520),
+    "gpt2-large": Offer("openai-community/gpt2-large", "Next word", 3250),
+    "gpt2-xl": Offer("openai-community/gpt2-xl", "Next word", 6430),
+    "pythia-70m": Offer("EleutherAI/pythia-70m", "Next word", 170),
+    "pythia-160m": Offer("EleutherAI/pythia-160m", "Next word", 375),
+    "smollm2-135m": Offer("HuggingFaceTB/SmolLM2-135M", "Next word", 270),
+    "smollm2-135m-instruct": Offer("HuggingFaceTB/SmolLM2-135M-Instruct", "Chat", 270),
+    "bert": Offer("google-bert/bert-base-uncased", "Masked word", 440),
+    "distilbert-sst2": Offer("distilbert/distilbert-base-uncased-finetuned-sst-2-english", "Classifier", 270),
 }
+HUB_NAMES = {name: offer.hub_name for name, offer in CATALOG.items()}
 
 
 def resolve(name: str) -> str:

@@ -8,8 +8,6 @@ from torch import Tensor, nn
 from transformers.activations import NewGELUActivation
 from transformers.pytorch_utils import Conv1D
 
-from heedful.core.model.allocator import keep_freed_memory
-
 # oneDNN uses AVX-512 on processors where PyTorch's default library does not. With AVX2 it gains nothing.
 PACKING_PAYS = torch.backends.cpu.get_cpu_capability() == "AVX512"
 _MOST_PARAMETERS = 400_000_000  # packed weights are a second copy
@@ -36,8 +34,10 @@ class FrozenLinear(nn.Module):
 
     def __init__(self, layer: nn.Linear | Conv1D, may_pack: bool) -> None:
         super().__init__()
-        self.weight = (layer.weight.data.T if isinstance(layer, Conv1D) else layer.weight.data).contiguous()
-        self.bias = self.weight.new_zeros(len(self.weight)) if layer.bias is None else layer.bias.data
+        weight = (layer.weight.data.T if isinstance(layer, Conv1D) else layer.weight.data).contiguous()
+        bias = weight.new_zeros(len(weight)) if layer.bias is None else layer.bias.data
+        self.weight, self.bias = nn.Parameter(weight, requires_grad=False), nn.Parameter(bias, requires_grad=False)
+        self.in_features = weight.shape[1]
         self.may_pack = may_pack
         self.packed: Tensor | None = None
 
@@ -76,11 +76,10 @@ class SigmoidGELU(nn.Module):
         return _SigmoidGELU.apply(x)
 
 
-def accelerate(network: nn.Module, device: torch.device) -> None:
+def accelerate(network: Any) -> None:
     """Swap in faster layers that compute the same thing."""
-    keep_freed_memory()
     may_pack = (
-        device.type == "cpu"
+        network.device.type == "cpu"
         and torch.backends.mkldnn.is_available()
         and hasattr(torch.ops.mkldnn, "_reorder_linear_weight")
         and hasattr(torch.ops.mkldnn, "_linear_pointwise")

@@ -1,89 +1,130 @@
 """Load each model once per process, and keep only a few."""
 
 import gc
-import threading
+import os
 import weakref
+from collections.abc import Callable, Hashable
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import torch
-import transformers
-from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
-from transformers.utils import cached_file
 
 from heedful import settings
-from heedful.core.model.catalog import DEFAULT_MODEL, HUB_NAMES, public_name, resolve
+from heedful.core.finetune_record import check_finished
+from heedful.core.model import checkpoint, families, hub
+from heedful.core.model.adoption import private_copy
+from heedful.core.model.catalog import DEFAULT_MODEL, DTYPES, public_name, resolve
+from heedful.core.model.layers import accelerate
 from heedful.core.model.memo import Memo
-from heedful.core.model.network import LAYOUTS, Model
-from heedful.core.model.probe import IMPLEMENTATION
-from heedful.core.model.tokens import plain
+from heedful.core.model.network import Model
+from heedful.core.model.origin import Origin
 from heedful.errors import InputError
+
+Loaded = TypeVar("Loaded")
+ModelLike = str | os.PathLike[str] | Model | torch.nn.Module
 
 # A model counts as at least a third of the budget: three stay loaded, or gpt2-xl and one more.
 _BUDGET_BYTES = 10_000_000_000
 _models = Memo(_BUDGET_BYTES, size=lambda model: max(model.n_bytes, _BUDGET_BYTES // 3))
-_alive: weakref.WeakValueDictionary[str, Model] = weakref.WeakValueDictionary()  # pushed out, but still in use
-_building = threading.Lock()  # `from_pretrained` changes process-wide torch state while it runs
+_alive: weakref.WeakValueDictionary[Hashable, Model] = weakref.WeakValueDictionary()  # pushed out, but still in use
 
 
-def load_model(name: str | Model = DEFAULT_MODEL) -> Model:
-    """A model by short name, Hub name or folder."""
-    if isinstance(name, Model):
-        return name
-    source = resolve(name)
-    may_evict = source not in _models and len(_alive) > 0
-    model = _alive[source] = _models.get(source, lambda: _alive.get(source) or _load(source))
+def load_model(name: ModelLike = DEFAULT_MODEL, tokenizer: Any = None, dtype: str | None = None) -> Model:
+    """Load a causal or masked language model or a classifier, or take one that you already hold.
+
+    Parameters
+    ----------
+    name : a short name such as "gpt2" or "bert", a Hub name, a folder, or a `transformers` model
+        An object may have any precision and device, and PEFT adapters. It is left as it was, and its weights are
+        shared, not copied: load it again after you change them.
+    tokenizer : the tokenizer of an object. By default, the one saved where the object was loaded from
+    dtype : "float32" (the default), "bfloat16" or "float16", for a model that is loaded by name
+
+    Returns
+    -------
+    Model, which every other function takes as `model`. One that is loaded by name stays in memory for the next call.
+
+    Examples
+    --------
+    >>> load_model("distilgpt2").n_layers
+    6
+    """
+    if not isinstance(name, str | os.PathLike):
+        if dtype is not None:
+            raise InputError("dtype is for a model that is loaded by name. An object keeps its own precision.")
+        return name if isinstance(name, Model) and tokenizer is None else _adopt(name, tokenizer)
+    if tokenizer is not None:
+        raise InputError("A model that is loaded by name brings its own tokenizer. Pass tokenizer= with an object.")
+    source, dtype = resolve(os.fspath(name)), str(dtype or DTYPES[0]).removeprefix("torch.")
+    if dtype not in DTYPES:
+        raise InputError(f"Unknown dtype {dtype!r}. Choose from {', '.join(DTYPES)}.")
+    key = _key(source, dtype)
+    may_evict = key not in _models and len(_alive) > 0
+    model = _alive[key] = _models.get(key, lambda: _alive.get(key) or _load(source, dtype))
     if may_evict:
         gc.collect()  # a model that this one pushed out holds reference cycles
     return model
 
 
-def is_loaded(name: str) -> bool:
-    return resolve(name) in _models
+def is_loaded(name: str, dtype: str | None = None) -> bool:
+    return _key(resolve(name), dtype or DTYPES[0]) in _models
 
 
 def choose_device() -> torch.device:
-    name = settings.device()
-    if name is None:
-        name = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
+    """Apple's MPS only on request: two threads on it can kill the process."""
+    name = settings.device() or ("cuda" if torch.cuda.is_available() else "cpu")
     try:
         return torch.zeros(1, device=name).device
     except (RuntimeError, AssertionError) as error:
         raise InputError(f"HEEDFUL_DEVICE is {name!r}, which PyTorch cannot use here. Try cpu.") from error
 
 
-def _load(source: str) -> Model:
-    transformers.logging.disable_progress_bar()
+def _key(source: str, dtype: str) -> Hashable:
+    """A folder that is saved again is another model."""
+    files = sorted(Path(source).glob("*.*")) if Path(source).is_dir() else []
+    stamps = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files if file.is_file()]
+    return source, dtype, *stamps
+
+
+@torch.inference_mode(False)  # or the weights could never carry a gradient
+def _load(source: str, dtype: str) -> Model:
+    folder, network, tokenizer = _from_files(source, lambda folder: _read(folder, source, dtype))
+    network = network.requires_grad_(False).to(choose_device())
+    if network.config.model_type in families.FAST and dtype == "float32" and not checkpoint.adapter_base(folder):
+        accelerate(network)
+    return Model(Origin(source, folder, network), network, tokenizer)
+
+
+def _read(folder: Path, source: str, dtype: str) -> tuple[Path, Any, Any]:
+    if (base := checkpoint.adapter_base(folder)) is None:
+        return folder, checkpoint.read_network(folder, public_name(source), dtype), checkpoint.read_tokenizer(folder)
+    _, network, tokenizer = _from_files(resolve(base), lambda found: _read(found, base, dtype))
+    if (folder / "tokenizer_config.json").exists():
+        tokenizer = checkpoint.read_tokenizer(folder)
+    return folder, private_copy(checkpoint.with_adapter(network, folder)), tokenizer
+
+
+def _from_files(source: str, read: Callable[[Path], Loaded]) -> Loaded:
+    """A cached model needs no network, and a download that was cut short is completed."""
     try:
-        try:
-            return _read(source, offline=True)  # a cached model needs no network
-        except OSError:
-            return _read(source, offline=False)
-    except InputError:
-        raise
-    except Exception as error:  # the Hub client, safetensors and tokenizers share no base class
-        raise InputError(
-            f"The model {public_name(source)!r} could not be loaded ({type(error).__name__}). Check the name "
-            f"({', '.join(HUB_NAMES)}, a Hub name or a folder) and the connection to huggingface.co. If both are "
-            "right, its files are damaged or HF_HOME is not writable: delete them, or choose another HF_HOME."
-        ) from error
+        if Path(source).is_dir():
+            check_finished(Path(source))
+            return read(Path(source))
+        if folder := hub.cached_folder(source):
+            with suppress(checkpoint.IncompleteError):
+                return read(folder)
+        return read(hub.download(source))
+    except checkpoint.IncompleteError as error:
+        advice = "" if Path(source).is_dir() else " If it is damaged, delete it from HF_HOME."
+        raise InputError(f"The model {public_name(source)!r} could not be loaded: {error}.{advice}") from error
 
 
-def _read(source: str, offline: bool) -> Model:
-    options = {"local_files_only": offline, "trust_remote_code": False}
-    config = AutoConfig.from_pretrained(source, **options)
-    if config.model_type not in LAYOUTS:
-        raise InputError(
-            f"{public_name(source)} is a {config.model_type} model. Heedful reads causal language models "
-            "built like GPT-2, Pythia (GPT-NeoX) or Llama."
-        )
-    with _building:
-        loaded: Any = AutoModelForCausalLM.from_pretrained(
-            source, dtype=torch.float32, attn_implementation=IMPLEMENTATION, output_loading_info=True, **options
-        )
-    (network, report), tokenizer = loaded, AutoTokenizer.from_pretrained(source, **options)
-    if report["missing_keys"] or tokenizer.vocab_size < 100:  # both would silently be made up
-        raise OSError("The weights or the tokenizer are incomplete.")
-    start_id = tokenizer.eos_token_id if tokenizer.bos_token_id is None else tokenizer.bos_token_id
-    folder = Path(str(cached_file(source, "config.json", local_files_only=True))).parent
-    return Model(source, folder, network.to(choose_device()), plain(tokenizer.backend_tokenizer), start_id)
+@torch.inference_mode(False)
+def _adopt(model: object, tokenizer: Any) -> Model:
+    network = private_copy(model)
+    if tokenizer is None and not network.name_or_path:
+        raise InputError("This model was not loaded from a folder or the Hub, so pass its tokenizer too.")
+    if tokenizer is None:
+        tokenizer = _from_files(resolve(network.name_or_path), checkpoint.read_tokenizer)
+    return Model(Origin(None, None, network), network, tokenizer)

@@ -1,89 +1,75 @@
-"""The attention function that every loaded model calls. All that a request changes travels in its probe."""
+"""All that one pass records or changes. It belongs to the calling thread, so a request alters nothing shared."""
 
-from collections.abc import Container
+from collections.abc import Callable, Container, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Literal, NamedTuple
 
-import torch
 from torch import Tensor
-from torch.nn.functional import scaled_dot_product_attention
-from transformers import AttentionInterface
 
-from heedful.core.model.packing import Segment
+from heedful.core.model.attention import Heads, Segment
 
-IMPLEMENTATION = "heedful"
-
-
-class StopAtKeys(Exception):  # control flow, not an error
-    """Leaves a block as soon as its queries and keys are known."""
+# embeddings: the tokens' own, before positions are added, [batch, row, width]
+# stream:     entering a layer, or leaving the last one as layer `n_layers`, [batch, row, width]
+# heads:      each head's output before the output projection, [batch, row, head, size]
+# mlp:        what a layer's MLP adds, [batch, row, width]
+Site = Literal["embeddings", "stream", "heads", "mlp"]
 
 
-@dataclass(frozen=True)
-class Heads:
-    """What one layer's attention was given."""
+class Edit(NamedTuple):
+    site: Site
+    change: Callable[[int, Tensor], Tensor]  # (layer, activation) to the activation that the pass goes on with
 
-    query: Tensor  # [head, row, size]
-    key: Tensor
-    value: Tensor
-    scale: float
 
-    def logits(self, segment: Segment) -> Tensor:
-        """Scaled and masked scores: [head, query, key]."""
-        query, key = self.query[:, segment.queries], self.key[:, segment.keys]
-        return torch.baddbmm(segment.mask, query, key.mT, alpha=self.scale)
-
-    def log_mean(self, segment: Segment) -> Tensor:
-        """Log of the mean weight over heads, [query, key]. In logs, so that nothing underflows."""
-        log_weights = self.logits(segment).log_softmax(-1)
-        peak = log_weights.amax(0)
-        return (log_weights - peak).clamp(min=-80).exp().mean(0).log() + peak  # denormals are slow
-
-    def row(self, query: int) -> Tensor:
-        """What one query attends to: [head, key up to the query]."""
-        return (self.key[:, : query + 1] @ self.query[:, query, :, None] * self.scale)[..., 0].softmax(-1)
-
-    def only(self, head: int) -> "Heads":
-        return Heads(self.query[head, None], self.key[head, None], self.value[head, None], self.scale)
-
-    def rows(self, path: list[int]) -> "Heads":
-        return Heads(self.query[:, path], self.key[:, path], self.value[:, path], self.scale)
+class Stop(Exception):  # control flow, not an error
+    """Leaves the stock forward pass once the rest of it is not needed."""
 
 
 @dataclass
 class Probe:
-    record: Container[int] = ()  # the layers to keep
-    segments: list[Segment] | None = None  # a tree's masks; None is plain causal attention
-    head_mask: Tensor | None = None  # [batch, layer, head]: 0 ablates
-    stop_at: int | None = None
-    layers: dict[int, Heads] = field(default_factory=dict)
-    values: dict[int, Tensor] = field(default_factory=dict)  # whole, so that gradients can be taken at them
-    inputs: dict[int, Tensor] = field(default_factory=dict)  # to each recorded block: [batch, row, width]
+    record: Container[int] = ()  # the layers whose attention and input are kept
+    edits: Sequence[Edit] = ()
+    stop_at: int | None = None  # end as soon as this layer's attention is known
+    start_at: int = 0  # skip the layers before this one, and feed it `stream`
+    stream: Tensor | None = None  # as the pass goes on, the latest
+    tree: list[Segment] | None = None  # for texts packed into one row of the batch,
+    positions: Tensor | None = None  # with each token's place in its own text
+
+    heads: dict[int, Heads] = field(default_factory=dict)  # with the batch axis
+    inputs: dict[int, Tensor] = field(default_factory=dict)
+    layer: int = -1  # the one that is running
+    progress: Iterator[int] = field(default_factory=lambda: iter(()))
+
+    def at(self, site: Site, activation: Tensor) -> Tensor:
+        for edit in self.edits:
+            if edit.site == site:
+                activation = edit.change(self.layer, activation)
+        return activation
+
+    def reached(self, heads: Heads) -> None:
+        if self.layer in self.record:
+            self.heads[self.layer] = heads
+        if self.layer == self.stop_at:
+            raise Stop
 
 
-def _attend(
-    module: Any, query: Tensor, key: Tensor, value: Tensor, _mask: Any, *, probe: Probe, scaling: float, **_: Any
-) -> tuple[Tensor, None]:
-    layer = module.layer_idx
-    if (groups := query.shape[1] // key.shape[1]) > 1:
-        key, value = key.repeat_interleave(groups, 1), value.repeat_interleave(groups, 1)
-    if layer in probe.record:
-        probe.layers[layer] = Heads(query[0], key[0], value[0], scaling)
-        probe.values[layer] = value
-    if layer == probe.stop_at:
-        raise StopAtKeys
-    if probe.segments is None:
-        output = scaled_dot_product_attention(query, key, value, is_causal=True, scale=scaling).transpose(1, 2)
-    else:
-        parts = [
-            scaled_dot_product_attention(
-                query[:, :, part.queries], key[:, :, part.keys], value[:, :, part.keys], part.mask, scale=scaling
-            ).transpose(1, 2)
-            for part in probe.segments
-        ]
-        output = torch.cat(parts, 1)
-    if probe.head_mask is not None:
-        output = output * probe.head_mask[:, layer, None, :, None]
-    return output, None  # [batch, row, head, size]
+_active: ContextVar[Probe | None] = ContextVar("probe", default=None)
 
 
-AttentionInterface.register(IMPLEMENTATION, _attend)
+def active_probe() -> Probe | None:
+    return _active.get()
+
+
+@contextmanager
+def probing(probe: Probe) -> Iterator[None]:
+    token = _active.set(probe)
+    try:
+        yield
+    finally:
+        _active.reset(token)
+
+
+def keeping(site: Site, kept: dict[int, Tensor]) -> Edit:
+    """An edit that changes nothing, and keeps each layer's activation."""
+    return Edit(site, lambda layer, activation: kept.setdefault(layer, activation))

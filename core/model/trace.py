@@ -1,40 +1,52 @@
-"""One pass over one sequence. Queries and keys are kept, and attention maps are built when asked for."""
+"""One pass over one sequence. Attention is kept in its smallest form, and maps are built when asked for."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from heedful.core.model.ablation import Ablation
+from heedful.core.model.attention import Heads, Segment, segments_of
 from heedful.core.model.memo import Memo
-from heedful.core.model.network import Head, Model
-from heedful.core.model.packing import MASKED, Segment, segments
-from heedful.core.model.probe import Heads, Probe
+from heedful.core.model.network import Model
+from heedful.core.model.probe import Edit, Probe
+
+_KEEP_ALL_UP_TO = 600_000_000  # bytes. Beyond, a middle layer's attention is computed again from its input
+INTACT = Ablation()
 
 
 class Trace:
-    def __init__(self, model: Model, ids: tuple[int, ...], ablated: frozenset[Head]) -> None:
-        self.model, self.ids = model, ids
-        self.head_mask = model.head_mask(ablated) if ablated else None
-        probe = Probe(range(model.n_layers), head_mask=self.head_mask, stop_at=model.n_layers - 1)
-        self.stream = model.enter(model.embed([ids]))
-        model.run(self.stream, probe)
-        self.layers, self.inputs = probe.layers, probe.inputs
-        self.segments = segments([len(ids)] * len(ids), model.device)
+    def __init__(self, model: Model, ids: tuple[int, ...], ablation: Ablation = INTACT) -> None:
+        self.model, self.ids, self.ablation, self.edits = model, ids, ablation, ablation.edits(model)
+        self.segments = segments_of(len(ids), model.is_causal)
+        depth, last, stream_bytes = model.n_layers, model.n_layers - 1, 4 * len(ids) * model.width
+        layer_bytes = 3 * stream_bytes if model.is_fast else stream_bytes + 4 * model.n_heads * len(ids) ** 2
+        kept = range(depth) if depth * (layer_bytes + stream_bytes) <= _KEEP_ALL_UP_TO else {0, last}
+        self.inputs: dict[int, Tensor] = {}  # the stream entering each layer: [1, row, width]
+        probe = Probe(kept, [*self.edits, Edit("stream", self.inputs.setdefault)], stop_at=last)
+        model.run([ids], probe)
+        self._kept = {layer: heads.select(0) for layer, heads in probe.heads.items()}
+        self._recomputed = Memo(1)
+        self.n_bytes = depth * stream_bytes + len(kept) * layer_bytes + 4 * len(ids) ** 2 + 500_000
         self.forget()
-        self.n_bytes = 4 * len(ids) * (4 * model.width * model.n_layers + len(ids)) + 500_000
 
     def forget(self) -> None:
         self.results = Memo(64)  # small ones only, such as a score for each token
 
     def heads(self, layer: int, head: int | None = None) -> Heads:
-        heads = self.layers[self.model.layer_index(layer)]
-        return heads if head is None else heads.only(self.model.head_index(head))
+        layer = self.model.layer_index(layer)
+        heads = self._kept.get(layer) or self._recomputed.get(layer, lambda: self._recompute(layer))
+        return heads if head is None else heads.select(slice(self.model.head_index(head), head + 1))
 
-    def square(self, rows: Callable[[Segment], Tensor], fill: float) -> Tensor:
-        """Assemble a [query, key] matrix by segments, which fit the CPU's cache and skip the masked half."""
-        matrix = torch.full((len(self.ids), len(self.ids)), fill, device=self.model.device)
+    def _recompute(self, layer: int) -> Heads:
+        probe = Probe({layer}, stop_at=layer, start_at=layer, stream=self.inputs[layer])
+        self.model.run([self.ids], probe)
+        return probe.heads[layer].select(0)
+
+    def square(self, rows: Callable[[Segment], Tensor]) -> Tensor:
+        """Assemble a [query, key] matrix by segments. Keys that a segment cannot see are 0."""
+        matrix = torch.zeros(len(self.ids), len(self.ids), device=self.model.device)
         for segment in self.segments:
             matrix[segment.queries, segment.keys] = rows(segment)
         return matrix
@@ -42,30 +54,26 @@ class Trace:
     def attention(self, layer: int, head: int | None = None) -> Tensor:
         """One head's weights, or the mean of all: [query, key]."""
         heads = self.heads(layer, head)
-        return self.square(lambda part: heads.logits(part).softmax(-1).mean(0), 0.0)
+        return self.square(lambda part: heads.weights(part).mean(0))
 
     def pooled_attention(self, layer: int, head: int, start: int, step: int) -> np.ndarray:
         """The largest weight in each block of `step` queries and keys, from position `start` on."""
         weights = self.attention(layer, head)[None, start:, start:]
         return torch.nn.functional.max_pool2d(weights, step, ceil_mode=True)[0].cpu().numpy()
 
-    def log_attention(self, layer: int, head: int | None = None) -> Tensor:
-        return self.square(self.heads(layer, head).log_mean, MASKED)
-
-    def resume(self, layer: int, head_mask: Tensor | None) -> Tensor:
-        """Run on from a layer, once for each mask: [mask, row, width]."""
-        hidden = self.inputs[layer].expand(1 if head_mask is None else len(head_mask), -1, -1)
-        return self.model.run(replace(self.stream, hidden=hidden, layer=layer), Probe(head_mask=head_mask))
+    def resume(self, layer: int, edits: Sequence[Edit] = (), copies: int = 1) -> Tensor:
+        """Run on from a layer, with more edits, which may differ between copies. Gives what `Model.run` does."""
+        probe = Probe(edits=[*self.edits, *edits], start_at=layer, stream=self.inputs[layer].expand(copies, -1, -1))
+        return self.model.run([self.ids] * copies, probe)
 
     @property
-    def hidden(self) -> Tensor:
-        """The final hidden states, [row, width]. Only the last block is left to run."""
-        return self.results.get("hidden", lambda: self.resume(self.model.n_layers - 1, self.head_mask)[0])
+    def outputs(self) -> Tensor:
+        """[row, width], or a classifier's [1, class]. Only the last layer is left to run."""
+        return self.results.get("outputs", lambda: self.resume(self.model.n_layers - 1)[0])
 
-    @property
-    def next_log_probs(self) -> Tensor:
-        return self.results.get("next", lambda: self.model.log_probs(self.hidden[-1:])[0])
+    def logits(self, row: int) -> Tensor:
+        return self.results.get(("logits", row), lambda: self.model.logits(self.outputs[[row]])[0])
 
 
-def trace(model: Model, ids: Sequence[int], ablated: frozenset[Head] = frozenset()) -> Trace:
-    return model.traces.get((tuple(ids), ablated), lambda: Trace(model, tuple(ids), ablated))
+def trace(model: Model, ids: Sequence[int], ablation: Ablation = INTACT) -> Trace:
+    return model.traces.get((tuple(ids), ablation), lambda: Trace(model, tuple(ids), ablation))

@@ -6,7 +6,7 @@ from scipy import stats
 from statsmodels.regression.linear_model import OLS
 from wordfreq import zipf_frequency
 
-from heedful.core.intervals import interval, resampled_means
+from heedful.core.intervals import FEWEST_UNITS, interval, resampled_means
 from heedful.core.provenance import record, settings_of
 from heedful.core.reading.predictors import ATTENTION_COLUMNS
 from heedful.errors import InputError
@@ -84,7 +84,9 @@ def regress(
     for predictor in words.filter([*ATTENTION_COLUMNS, "kl"]):
         extended = np.column_stack([design, stats.zscore(words[predictor])])
         gains = np.bincount(item, _held_out_log_likelihood(time, extended, item % _FOLDS) - without)
-        low, high = interval(resampled_means(gains, np.bincount(item))) * len(time)
+        low = high = np.nan
+        if len(names) >= FEWEST_UNITS:
+            low, high = interval(resampled_means(gains, np.bincount(item))) * len(time)
         fit = OLS(time, extended).fit(cov_type="cluster", cov_kwds={"groups": item}, use_t=True)
         rows.append((predictor, gains.sum(), low, high, fit.params[-1], *fit.conf_int()[-1]))
     result = pd.DataFrame(

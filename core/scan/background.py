@@ -10,6 +10,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
+from heedful.core.model.allocator import keep_freed_memory
 from heedful.core.scan.folder import ScanFolder
 from heedful.errors import InputError
 
@@ -104,6 +105,7 @@ def _end_with_parent() -> None:
 def _work(path: str, model: str) -> None:
     with suppress(AttributeError):  # Windows
         os.nice(19)
+    keep_freed_memory()
     from heedful.core.scan.run import resume
 
     # On Windows, loading SciPy's libraries hangs while another thread waits on standard input (numpy/numpy#24290).

@@ -7,16 +7,21 @@ from collections.abc import Iterator
 import pandas as pd
 import pyarrow as pa
 
-from heedful.core.scan.shard import score_shard
+from heedful.core.model.network import Model
+from heedful.core.scan.shard import score_shard_elsewhere
 from heedful.errors import InputError
 
 _MEMORY_PER_SHARD = 1_500_000_000
 
 
 def score_on_ray(
-    address: str, source: str, revision: str, shards: dict[int, pd.DataFrame]
+    address: str, model: Model, bos: bool, shards: dict[int, pd.DataFrame]
 ) -> Iterator[tuple[int, pa.Table]]:
     """In scan order, so that what is on disk is a fair sample at any time."""
+    if model.source is None:
+        raise InputError(
+            "Workers load the model by name, so a scan on Ray needs a Hub name or a folder, not an object."
+        )
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     try:
         import ray
@@ -30,11 +35,11 @@ def score_on_ray(
         cause = " ".join(str(error).split())
         raise InputError(f"Ray cannot use {address}; a head node's address is like HOST:6379. {cause}") from error
     try:
-        task = ray.remote(num_cpus=1, memory=_MEMORY_PER_SHARD, max_retries=5)(score_shard)
+        task = ray.remote(num_cpus=1, memory=_MEMORY_PER_SHARD, max_retries=5)(score_shard_elsewhere)
         waiting, running = list(shards), dict[int, ray.ObjectRef]()
         for index in shards:
             while waiting and len(running) < 2 * max(ray.cluster_resources().get("CPU", 1), 1):
-                running[waiting[0]] = task.remote(source, revision, shards[waiting[0]])
+                running[waiting[0]] = task.remote(model.source, model.dtype, model.revision, bos, shards[waiting[0]])
                 waiting.pop(0)
             yield index, ray.get(running.pop(index))
     except ray.exceptions.RayError as error:

@@ -69,6 +69,8 @@ class Rankings:
             "corpus": self.manifest["corpus"],
             "utterances": self.n_utterances,
         }
+        if dtype := self.manifest["settings"].get("dtype"):
+            self.settings["dtype"] = dtype
         if min_tokens := self.manifest["settings"]["min_tokens"]:
             self.settings["min_tokens"] = min_tokens
         self.default_min_count = max(2, min(100, self.n_words // 1000))

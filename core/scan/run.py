@@ -7,15 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from heedful.core.inputs import tokenize
 from heedful.core.model.catalog import DEFAULT_MODEL
-from heedful.core.model.loading import load_model
+from heedful.core.model.loading import ModelLike, load_model
 from heedful.core.model.network import Model
-from heedful.core.model.tokens import tokenize
 from heedful.core.sampling import SEED, shuffled
 from heedful.core.scan.folder import FORMAT_VERSION, ScanFolder, shard_bounds
 from heedful.core.scan.shard import score_shard
 from heedful.errors import InputError
-from heedful.limits import MAX_TEXT_CHARACTERS
 from heedful.progress import track
 from heedful.validation import check_count
 
@@ -23,7 +22,7 @@ from heedful.validation import check_count
 def scan(
     utterances: pd.DataFrame,
     path: str | Path,
-    model: str | Model = DEFAULT_MODEL,
+    model: ModelLike = DEFAULT_MODEL,
     limit: int | None = None,
     corpus: str = "",
     min_tokens: int | None = None,
@@ -46,7 +45,15 @@ def scan(
         "format_version": FORMAT_VERSION,
         "model": model.name,
         "model_revision": model.revision,
-        "settings": {"method": "kl", "bos": False, "min_tokens": min_tokens, "limit": limit, "seed": SEED},
+        "settings": {
+            "method": "kl",
+            # A scan goes on as it began, which for an older one is without the start token.
+            "bos": folder.manifest()["settings"]["bos"] if folder.exists else model.tokenizer.adds_start,
+            "dtype": model.settings.get("dtype"),
+            "min_tokens": min_tokens,
+            "limit": limit,
+            "seed": SEED,
+        },
         "corpus_fingerprint": digest.hexdigest(),
     }
     with folder.locked():
@@ -58,7 +65,7 @@ def scan(
     return folder
 
 
-def resume(folder: ScanFolder, model: str | Model) -> None:
+def resume(folder: ScanFolder, model: ModelLike) -> None:
     """Finish a scan from its folder alone."""
     with folder.locked():
         _fill(folder, load_model(model))
@@ -66,9 +73,13 @@ def resume(folder: ScanFolder, model: str | Model) -> None:
 
 def _create(folder: ScanFolder, model: Model, chosen: pd.DataFrame, manifest: dict[str, Any]) -> None:
     def fits(text: str) -> bool:
-        if len(text.encode()) <= model.context:  # a token is at least a byte
-            return bool(text.strip())
-        return len(text) <= MAX_TEXT_CHARACTERS and len(tokenize(model.tokenizer, text).ids) <= model.context
+        if len(text.encode()) <= model.context // 2 and any(map(str.isalnum, text)):  # a token is at least a byte
+            return True
+        try:
+            model.check_fits(len(tokenize(model, text).ids), model.tokenizer.adds_start)
+        except InputError:
+            return False
+        return True
 
     kept = np.array([fits(text) for text in chosen["text"]], dtype=bool)
     if not kept.any():
@@ -92,7 +103,9 @@ def _check_same(folder: ScanFolder, identity: dict[str, Any]) -> None:
 
 
 def _fill(folder: ScanFolder, model: Model, ray: str | None = None, shards: int | None = None) -> None:
-    utterances, revision = folder.utterances(), folder.manifest()["model_revision"]
+    utterances, bos = folder.utterances(), folder.manifest()["settings"]["bos"]
+    if model.revision != folder.manifest()["model_revision"]:
+        raise InputError(f"{model.name} has changed since the scan began. Scan into a new folder.")
     utterances = utterances.filter(["utterance_id", "text", "gold_tags", "order"])
     todo = {
         index: utterances.iloc[start:stop]
@@ -102,9 +115,9 @@ def _fill(folder: ScanFolder, model: Model, ray: str | None = None, shards: int 
     if ray:
         from heedful.core.scan.cluster import score_on_ray
 
-        results = score_on_ray(ray, model.source, revision, todo)
+        results = score_on_ray(ray, model, bos, todo)
     else:
-        results = ((index, score_shard(model.source, revision, rows)) for index, rows in todo.items())
+        results = ((index, score_shard(model, bos, rows)) for index, rows in todo.items())
     for _ in track(list(todo), "Scanning", [len(rows) for rows in todo.values()]):
         folder.write_shard(*next(results))
     next(results, None)  # lets a cluster disconnect

@@ -12,30 +12,35 @@ from heedful.errors import InputError, NoEffectWarning
 if TYPE_CHECKING:
     import numpy as np
 
+    from heedful.core.model.network import Model
     from heedful.core.model.trace import Trace
     from heedful.core.scores.target import Target
 
+DEFAULT_EXPLANATION = "influence"
 KL_OPTIONS = ("layers", "head", "per_head", "divergence", "received", "drop_first")
-TARGET_OPTIONS = ("continuation", "contrast")
+TARGET_OPTIONS = ("continuation", "contrast", "label")
 
 
 @dataclass(frozen=True)
 class Score:
     """`function` is named, not imported, so that listing scores does not load torch.
 
-    It takes `(trace, options)`, or `(trace, target)` if the score `uses_target`, and returns a
-    value for each token of the trace.
+    It takes `(trace, options)`, or `(trace, target)` if the score `explains_prediction`, and returns
+    a value for each token of the trace.
     """
 
     function: str
     title: str
     meaning: str
     explains_prediction: bool = False  # the one after `position`, from the start token and the text up to there
-    uses_target: bool = False  # it also depends on the `continuation` and the `contrast`
+    uses_target: bool = False  # it also depends on the `continuation` or `label`, and the `contrast`
+    needs_next_token: bool = False  # only a causal language model has it
     uses_layer: bool = False
     uses_head: bool = False  # of that layer
     compares_layers: bool = False  # it takes `KL_OPTIONS`
     has_residual: bool = False  # its values should add up to the change from blank tokens; the miss is recorded
+    takes_units_whole: bool = False  # it is computed for the chosen unit, and not put together from tokens' scores
+    is_signed: bool = False  # below zero speaks against the target
     adds: bool = False  # a word's score is the sum of its tokens', not the mean
     unit: str = ""
 
@@ -54,7 +59,12 @@ class Score:
         ]
         return tuple(name for is_needed, names in needs if is_needed for name in names)
 
+    def suits(self, model: "Model") -> bool:
+        return model.predicts_next if self.needs_next_token else model.kind != "bare" or not self.explains_prediction
+
     def of(self, trace: "Trace", argument: "Options | Target") -> "np.ndarray":
+        if self.needs_next_token:
+            trace.model.require_next_token(f"{self.title} needs")
         compute = pkgutil.resolve_name(f"{__name__}.{self.function}")
         return trace.results.get((self, argument), lambda: compute(trace, argument).cpu().numpy()).astype(float)
 
@@ -77,6 +87,7 @@ SCORES = {
         "prediction:surprisal",
         "Surprisal",
         "How unexpected a token is after those before it, in bits.",
+        needs_next_token=True,
         adds=True,
         unit="bits",
     ),
@@ -91,9 +102,40 @@ SCORES = {
     "received": Score(
         "attention:received",
         "Attention received",
-        "The attention that later tokens give a token; 1 is what evenly spread attention would give.",
+        "The attention that other tokens give a token; 1 is what evenly spread attention would give.",
         uses_layer=True,
         uses_head=True,
+    ),
+    "influence": Score(
+        "erasure:influence",
+        "Influence",
+        "How far the prediction falls when a part of the text is deleted or made blank. Below zero speaks against it.",
+        explains_prediction=True,
+        uses_target=True,
+        takes_units_whole=True,
+        is_signed=True,
+        adds=True,
+        unit="nats",
+    ),
+    "relevance": Score(
+        "relevance:relevance",
+        "Relevance",
+        "A token's share of the prediction, traced back through every layer. Below zero speaks against it.",
+        explains_prediction=True,
+        uses_target=True,
+        is_signed=True,
+        adds=True,
+    ),
+    "erasure": Score(
+        "erasure:erasure",
+        "Erasure",
+        "How far the prediction falls when a part of the text is deleted, in nats. Below zero speaks against it.",
+        explains_prediction=True,
+        uses_target=True,
+        takes_units_whole=True,
+        is_signed=True,
+        adds=True,
+        unit="nats",
     ),
     "attention": Score(
         "attention:mean_attention",
@@ -135,12 +177,14 @@ SCORES = {
         explains_prediction=True,
         uses_target=True,
         has_residual=True,
+        is_signed=True,
         adds=True,
     ),
     "reliance": Score(
         "reliance:reliance",
         "Reliance",
-        "A quick estimate of occlusion's ranking, from attention and gradients. The last token always comes first.",
+        "Attention times gradients. The last token always comes first, so it seldom finds the deciding word.",
+        needs_next_token=True,
         explains_prediction=True,
         uses_target=True,
         adds=True,
@@ -148,7 +192,7 @@ SCORES = {
     "occlusion": Score(
         "prediction:occlusion",
         "Occlusion",
-        "How far the next-token distribution moves when a token is deleted, in nats.",
+        "How far the predicted distribution moves when a token is deleted, in nats.",
         explains_prediction=True,
         adds=True,
         unit="nats",

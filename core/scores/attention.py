@@ -1,30 +1,32 @@
 """Scores read off attention weights."""
 
-import math
-
 import torch
 from torch import Tensor
 
 from heedful.core.model.trace import Trace
 from heedful.core.scores.options import Options
+from heedful.core.scores.target import Target
 
 
 def entropy(trace: Trace, options: Options) -> Tensor:
-    return torch.special.entr(trace.attention(options.layer, options.head)).sum(-1)
+    heads = trace.heads(options.layer, options.head)
+    return torch.cat([torch.special.entr(heads.weights(part).mean(0)).sum(-1) for part in trace.segments])
 
 
 def received(trace: Trace, options: Options) -> Tensor:
-    """Relative to uniform causal attention, which would otherwise favour early tokens."""
-    weights = trace.attention(options.layer, options.head)
-    uniform = torch.ones_like(weights).tril()
-    uniform /= uniform.sum(-1, keepdim=True)
-    scores = weights.tril(-1).sum(0) / uniform.tril(-1).sum(0)
-    scores[-1] = math.nan
-    return scores
+    """From other tokens, relative to evenly spread attention, which under a causal mask favours early tokens."""
+    heads = trace.heads(options.layer, options.head)
+    totals = torch.zeros(2, len(trace.ids), device=trace.model.device)  # the real attention, and the even one
+    for part in trace.segments:
+        sees = heads.sees(part)
+        both = torch.stack([heads.weights(part).mean(0), sees / sees.sum(-1, keepdim=True)])
+        both.diagonal(part.queries.start, 1, 2).zero_()
+        totals[:, part.keys] += both.sum(1)
+    return totals[0] / totals[1]  # nan for a token that no other sees
 
 
-def mean_attention(trace: Trace, _options: Options) -> Tensor:
-    return torch.stack([heads.row(len(trace.ids) - 1) for heads in trace.layers.values()]).mean((0, 1))
+def mean_attention(trace: Trace, target: Target) -> Tensor:
+    return torch.stack([trace.heads(layer).row(target.query) for layer in range(trace.model.n_layers)]).mean((0, 1))
 
 
 def with_one(value: Tensor) -> Tensor:
@@ -37,19 +39,23 @@ def squared_norms(value: Tensor, gram: Tensor) -> Tensor:
     return ((with_one(value) @ gram) * with_one(value)).sum(-1).clamp(min=0)
 
 
-def norm_attention(trace: Trace, _options: Options) -> Tensor:
+def norm_attention(trace: Trace, target: Target) -> Tensor:
     """ATTN-N of Kobayashi et al. (2020): each weight times the length of the vector that it carries."""
-    query, grams = len(trace.ids) - 1, trace.model.output_grams
-    rows = torch.stack(
-        [heads.row(query) * squared_norms(heads.value, grams[layer]).sqrt() for layer, heads in trace.layers.items()]
-    )
-    return (rows / rows.sum(-1, keepdim=True)).mean((0, 1))
+    rows = []
+    for layer, gram in enumerate(trace.model.output_grams):
+        heads = trace.heads(layer)
+        carried = heads.row(target.query) * squared_norms(heads.value, gram).sqrt()  # [head, key]
+        rows.append(carried / carried.sum(-1, keepdim=True))
+    return torch.stack(rows).mean((0, 1))
 
 
-def rollout(trace: Trace, _options: Options) -> Tensor:
-    """Abnar and Zuidema (2020). Only the last row is needed, so it is multiplied in from the left."""
+def rollout(trace: Trace, target: Target) -> Tensor:
+    """Abnar and Zuidema (2020). Only one row is needed, so it is multiplied in from the left."""
     row = torch.zeros(len(trace.ids), device=trace.model.device)
-    row[-1] = 1
-    for layer in reversed(trace.layers):
-        row = (row @ trace.attention(layer) + row) / 2
+    row[target.query] = 1
+    for layer in reversed(range(trace.model.n_layers)):
+        heads, attended = trace.heads(layer), torch.zeros_like(row)
+        for part in trace.segments:
+            attended[part.keys] += row[part.queries] @ heads.weights(part).mean(0)
+        row = (attended + row) / 2
     return row

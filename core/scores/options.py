@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 from heedful.errors import InputError
 
+Tokens = str | Sequence[int]  # text, or token ids
+
 DIVERGENCES = {"kl": "KL", "reverse": "Reverse KL", "js": "Jensen-Shannon"}
 
 
@@ -21,12 +23,13 @@ class Options:
     drop_first: bool = False  # leave out the first token, a sink, and renormalise
     layer: int = -1  # for the scores that look at one layer
     position: int | None = None  # explain the prediction after this token; by default, the last
-    continuation: str | Sequence[int] | None = (
-        None  # text or ids; by default the text's next token, or else the likeliest
-    )
-    contrast: str | Sequence[int] | None = None  # explain the continuation rather than this one
+    continuation: Tokens | None = None  # by default the text's next token, or else the likeliest
+    contrast: Tokens | int | None = None  # explain the continuation or class rather than this one
+    label: str | int | None = None  # a classifier's class; by default the likeliest
 
     def __post_init__(self) -> None:
+        if not isinstance(self.layers, Sequence) or len(self.layers) != 2:
+            raise InputError(f"layers takes the two layers to compare, such as (0, -1), not {self.layers!r}.")
         object.__setattr__(self, "layers", tuple(self.layers))
         for name in ("continuation", "contrast"):
             object.__setattr__(self, name, _text_or_ids(getattr(self, name), name))
@@ -40,9 +43,11 @@ class Options:
         return self == Options(layers=self.layers)
 
 
-def _text_or_ids(value: str | Sequence[int] | None, name: str) -> str | tuple[int, ...] | None:
+def _text_or_ids(value: Tokens | int | None, name: str) -> str | tuple[int, ...] | None:
     if value is None or isinstance(value, str):
         return value or None
+    if isinstance(value, int) and name == "contrast":  # a class by its number
+        return (value,)
     try:
         return tuple(map(operator.index, value)) or None
     except TypeError as error:

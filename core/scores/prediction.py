@@ -5,21 +5,23 @@ import math
 import torch
 from torch import Tensor
 
-from heedful.core.model.batch import last_hidden, log_prob_chunks, log_probs_of
+from heedful.core.model.batch import log_probs_of
 from heedful.core.model.trace import Trace
 from heedful.core.scores.divergence import diverge
 from heedful.core.scores.options import Options
+from heedful.core.scores.target import Target
 
 
 def surprisal(trace: Trace, _options: Options) -> Tensor:
-    bits = -log_probs_of(trace.model, trace.hidden[:-1], trace.ids[1:]) / math.log(2)
+    bits = -log_probs_of(trace.model, trace.outputs[:-1], trace.ids[1:]) / math.log(2)
     return torch.cat([bits.new_full((1,), math.nan), bits])
 
 
-def occlusion(trace: Trace, _options: Options) -> Tensor:
-    """KL from the next-token distribution to the one without each token. The start token stays."""
-    ids, model = trace.ids, trace.model
-    without = [ids[:index] + ids[index + 1 :] for index in range(1, len(ids))]
-    hidden = torch.cat(last_hidden(model, without, "Deleting each token", head_mask=trace.head_mask))
-    scores = [diverge(trace.next_log_probs, log_probs) for _, log_probs in log_prob_chunks(model, hidden)]
-    return torch.cat([hidden.new_full((1,), math.nan), *scores])
+def occlusion(trace: Trace, target: Target) -> Tensor:
+    """KL from the predicted distribution to the one without each token."""
+    model, free = trace.model, target.free_rows(trace)
+    whole = model.log_distribution(trace.logits(target.output_row(model)))
+    scores = torch.full((len(trace.ids),), math.nan, device=model.device)
+    for indices, logits in target.logits_without(trace, [{row} for row in free], "Deleting each token"):
+        scores[[free[index] for index in indices]] = diverge(whole, model.log_distribution(logits[:, 0]))
+    return scores

@@ -1,38 +1,131 @@
-"""The prediction that a score explains."""
+"""The one number of a model's output that a score explains."""
 
-from collections.abc import Container
+import math
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 import torch
 from torch import Tensor
 
-from heedful.core.model.probe import Probe
+from heedful.core.model.batch import outputs_at
+from heedful.core.model.network import BLANK, Model
+from heedful.core.model.probe import Edit, Probe
 from heedful.core.model.trace import Trace
+
+_LOGIT_ROWS_AT_ONCE = 160
 
 
 @dataclass(frozen=True)
 class Target:
-    """The log-probability of some tokens after a context, less that of a contrast."""
+    """The log-probability of a continuation or masked word, or a class's log-odds; less that of a contrast."""
 
-    continuation: tuple[int, ...]
+    rows: tuple[int, ...]  # of the context, where the prediction is made: the last, the masks, or the pooled one
+    fixed: frozenset[int]  # rows that are never deleted or faded: the start token, the template and the masks
+    wanted: tuple[int, ...] = ()  # token ids, or one class
     contrast: tuple[int, ...] = ()
+    units: tuple[frozenset[int], ...] = ()  # the rows that go together, for a score that takes units out whole
 
-    def log_prob(
-        self, context: Trace, embeddings: Tensor, record: Container[int] = (), probes: list[Probe] | None = None
-    ) -> Tensor:
-        """Differentiable, for embeddings [batch, token, width] in place of the context's own.
+    @property
+    def query(self) -> int:
+        """The row whose attention stands for the prediction's."""
+        return self.rows[0]
 
-        `probes`, if given, collects each pass's record of the layers in `record`.
-        """
-        model, total, passes = context.model, embeddings.new_zeros(len(embeddings)), {}
-        for sign, ids in ((1, self.continuation), (-1, self.contrast)):
-            if ids and ids[:-1] not in passes:  # two single tokens share one pass
-                probe = Probe(record, head_mask=context.head_mask)
-                forced = model.embed(ids)[:-1].expand(len(embeddings), -1, -1)
-                hidden = model.run(model.enter(torch.cat([embeddings, forced], 1)), probe)
-                passes[ids[:-1]] = model.log_probs(hidden[:, -len(ids) :])
-                if probes is not None:
-                    probes.append(probe)
-            if ids:
-                total = total + sign * passes[ids[:-1]][:, range(len(ids)), list(ids)].sum(-1)
+    def free_rows(self, context: Trace) -> list[int]:
+        return [row for row in range(len(context.ids)) if row not in self.fixed]
+
+    def output_row(self, model: Model) -> int:
+        """Where `Model.run` holds the first predicted token, or the classes."""
+        return 0 if model.kind == "classifier" else self.rows[0]
+
+    def forcings(self, model: Model) -> list[tuple[int, ...]]:
+        """What must follow the context, for each pass that is needed. Two single tokens share one pass."""
+        return list(dict.fromkeys(_forced(model, ids) for ids in (self.wanted, self.contrast) if ids))
+
+    def output_rows(self, model: Model, kept: Sequence[int], forced: tuple[int, ...]) -> list[int]:
+        """The rows to read, once only the `kept` rows of the context remain and `forced` follows them."""
+        if model.kind == "classifier":
+            return [0]
+        if model.kind == "masked":
+            return [kept.index(row) for row in self.rows]
+        return list(range(len(kept) - 1, len(kept) + len(forced)))
+
+    def read(self, model: Model, logits: Tensor, forced: tuple[int, ...] = ()) -> Tensor:
+        """One pass's share of the target, from [..., output row, vocabulary or class] to [...]."""
+        if model.kind == "classifier" and not self.contrast:
+            return log_odds(model, logits)[..., 0, self.wanted[0]]
+        log_probs, total = logits.log_softmax(-1), logits.new_zeros(logits.shape[:-2])
+        for sign, ids in ((1, self.wanted), (-1, self.contrast)):
+            if ids and _forced(model, ids) == forced:
+                total = total + sign * log_probs[..., range(len(ids)), list(ids)].sum(-1)
         return total
+
+    def probability(self, model: Model, values: Tensor) -> Tensor:
+        """From values of the target. With a contrast, it is the share of the two."""
+        return values.sigmoid() if self.contrast or model.kind == "classifier" else values.exp()
+
+    def own_value(self, context: Trace) -> Tensor:
+        """In the context as it is."""
+        model = context.model
+        if self.forcings(model) != [()]:
+            return context.results.get(("value", self), lambda: self.values_without(context, [()], "Predicting")[0])
+        rows = self.output_rows(model, range(len(context.ids)), ())
+        return self.read(model, torch.stack([context.logits(row) for row in rows]))
+
+    def value(self, context: Trace, embeddings: Tensor, make_probe: Callable[[], Probe] = Probe) -> Tensor:
+        """Differentiable, for embeddings [batch, row, width] in place of the context's own: [batch]."""
+        model, shares = context.model, []
+        for forced in self.forcings(model):
+            probe = make_probe()
+            probe.edits = [_replacing_embeddings(embeddings), *context.edits, *probe.edits]
+            outputs = model.run([context.ids + forced] * len(embeddings), probe)
+            rows = self.output_rows(model, range(len(context.ids)), forced)
+            shares.append(self.read(model, model.logits(outputs[:, rows]), forced))
+        return torch.stack(shares).sum(0)
+
+    def values_without(
+        self, context: Trace, deletions: Sequence[Collection[int]], label: str, blank: bool = False
+    ) -> Tensor:
+        """With each set of rows in turn deleted, or made blank; nan where nothing would be left."""
+        model, forcings = context.model, self.forcings(context.model)
+        shares = torch.full((len(forcings), len(deletions)), math.nan, device=model.device)
+        for share, forced in zip(shares, forcings, strict=True):
+            for indices, logits in self.logits_without(context, deletions, label, forced, blank):
+                share[indices] = self.read(model, logits, forced)
+        return shares.sum(0)
+
+    def logits_without(
+        self,
+        context: Trace,
+        deletions: Sequence[Collection[int]],
+        label: str,
+        forced: tuple[int, ...] = (),
+        blank: bool = False,
+    ) -> Iterator[tuple[list[int], Tensor]]:
+        """Some indices of `deletions` at a time, with their [deletion, output row, vocabulary or class]."""
+        model, indices, sequences, rows = context.model, [], [], []
+        for index, deleted in enumerate(deletions):
+            if kept := [row for row in range(len(context.ids)) if blank or row not in deleted]:
+                indices.append(index)
+                sequences.append([*(BLANK if row in deleted else context.ids[row] for row in kept), *forced])
+                rows.append(self.output_rows(model, kept, forced))
+        outputs = outputs_at(model, sequences, rows, label, context.edits)
+        size = max(_LOGIT_ROWS_AT_ONCE // (len(forced) + len(self.rows)), 1)
+        for start in range(0, len(indices), size):
+            yield indices[start : start + size], model.logits(torch.stack(outputs[start : start + size]))
+
+
+def log_odds(model: Model, logits: Tensor) -> Tensor:
+    """Of each class against the rest, which does not saturate as its log-probability does."""
+    if not model.has_exclusive_labels:
+        return logits
+    own = torch.eye(logits.shape[-1], dtype=torch.bool, device=logits.device)
+    return logits - logits[..., None, :].masked_fill(own, -math.inf).logsumexp(-1)
+
+
+def _forced(model: Model, ids: tuple[int, ...]) -> tuple[int, ...]:
+    return ids[:-1] if model.kind == "causal" else ()
+
+
+def _replacing_embeddings(embeddings: Tensor) -> Edit:
+    """Forced tokens keep their own."""
+    return Edit("embeddings", lambda _, own: torch.cat([embeddings.to(own.dtype), own[:, embeddings.shape[1] :]], 1))

@@ -10,9 +10,8 @@ from heedful.core.analysis import Analysis, analyze
 from heedful.core.compare import compare_predictions, compare_tokens
 from heedful.core.figures import maps, plots
 from heedful.core.figures.theme import numbered
-from heedful.core.model.network import parse_heads
+from heedful.core.model.ablation import parse_heads
 from heedful.core.provenance import settings_of
-from heedful.core.scores.options import Options
 from heedful.pages.widgets import controls, view
 from heedful.pages.widgets.figure import show
 from heedful.pages.widgets.text import nats
@@ -51,8 +50,8 @@ def draw(intact: Analysis, bar: Any) -> None:
 
 
 def _draw_changes(intact: Analysis, ablated: Analysis, prediction: dict[str, Any]) -> None:
-    target = intact.target(Options(**prediction))
-    table = compare_predictions(intact, ablated, prediction["position"], continuation=target.continuation)
+    target = intact.explain(**prediction).target
+    table = compare_predictions(intact, ablated, prediction["position"], continuation=target.wanted)
     sides, outcome = {"a": "Intact"}, "No head is ablated yet. Choose some above to see what changes."
     if ablated.ablated:
         sides["b"], outcome = "Ablated", f"Ablation moves the prediction by {nats(settings_of(table)['kl'])} of KL."

@@ -13,7 +13,6 @@ from heedful.core.figures import maps, plots
 from heedful.core.figures.theme import row_labels
 from heedful.core.provenance import settings_of
 from heedful.core.scores import SCORES
-from heedful.core.scores.options import Options
 from heedful.pages.widgets import controls
 from heedful.pages.widgets.figure import show
 
@@ -58,10 +57,10 @@ def draw_deletion(analysis: Analysis, bar: Any) -> None:
     with bar:
         methods = controls.methods("methods_deletion", _quick(analysis, ["kl", "attention", "reliance", "occlusion"]))
     options = controls.prediction(analysis)
-    table, target = faithfulness.deletion_table(analysis, methods, **options), analysis.target(Options(**options))
-    axis = f"Probability of “{analysis.spell(target.continuation)}”"
+    table, target = faithfulness.deletion_table(analysis, methods, **options), analysis.explain(**options).target
+    axis = f"Probability of “{analysis.model.name_of(target.wanted)}”"
     if target.contrast:
-        own, rival = analysis.spell(target.continuation), analysis.spell(target.contrast)
+        own, rival = analysis.model.name_of(target.wanted), analysis.model.name_of(target.contrast)
         axis = f"p({own}) / (p({own}) + p({rival}))"
     table["method"] = table["method"].map(TITLES)
     for column, (side, (title, caption)) in zip(st.columns(2, gap="medium"), _SIDES.items(), strict=True):

@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 
+from heedful.api.reading import regress_scored, remarks_on_times
 from heedful.core.figures import plots
 from heedful.core.provenance import settings_of
 from heedful.layout import Stimuli
@@ -13,7 +14,6 @@ from heedful.pages.widgets import view
 from heedful.pages.widgets.figure import show
 from heedful.pages.widgets.text import literal
 from heedful.pages.widgets.working import remember
-from heedful.reading_api import regress_scored, remarks_on_times
 
 
 def draw(stimuli: Stimuli, key: Hashable, bar: Any) -> None:

@@ -21,12 +21,12 @@ def draw(analysis: Analysis) -> None:
     chosen = Options(**controls.prediction(analysis))
     if len(analysis.ids) == analysis.model.context:
         note("The text fills the model's context, so the last token of its last word is left out for the start token.")
-    whole, target = up_to(analysis, chosen.position or 0), analysis.target(chosen)
+    whole, target = up_to(analysis, chosen.position or 0), analysis.prediction(chosen).target
     removed = _choose_words(whole)
     if not without_words(whole, removed).strip():
         st.info("That removes everything. Put a word back.")
         return
-    result = remove_words(whole, removed, continuation=target.continuation, contrast=target.contrast)
+    result = remove_words(whole, removed, continuation=target.wanted, contrast=target.contrast)
     left, right = st.columns(2, gap="medium")
     with left:
         table, sides = result.prediction, {"a": "Whole text", "b": "After removal"}

@@ -8,7 +8,7 @@ import streamlit as st
 from heedful.core.analysis import Analysis
 from heedful.core.model.network import Model
 from heedful.core.scores import SCORES, Score
-from heedful.core.scores.options import DIVERGENCES, Options, as_next_word
+from heedful.core.scores.options import DIVERGENCES, as_next_word
 from heedful.pages.widgets import view
 from heedful.pages.widgets.text import note
 
@@ -112,7 +112,7 @@ def prediction(analysis: Analysis, with_target: bool = True, with_contrast: bool
         summary = ""
         if with_target:
             options |= target(with_contrast=with_contrast)
-            summary = f"Explaining “{analysis.target_label(Options(**options))}”. "
+            summary = f"Explaining “{analysis.explain(**options).label}”. "
         top = analysis.next_tokens(options["position"], 5)
         likeliest = ", ".join(
             f"“{token}” {share:.0%}" for token, share in zip(top["token"], top["probability"], strict=True)

@@ -48,7 +48,6 @@ def _sampled() -> ScanFolder:
     shards = store.SAMPLE_SHARDS if utterances["n_tokens"].mean() < _LONG_UTTERANCE else 1
     with _locks.get(folder.path, threading.Lock):  # visitors who arrive together share one run
         if not folder.exists or (len(folder.shards()) < shards and folder.pending()):
-            store.delete_abandoned_uploads()
             name, min_tokens = resources.corpus().name, resources.min_tokens()
             scan(utterances, folder.path, resources.model(), corpus=name, min_tokens=min_tokens, shards=shards)
             store.trim_cache(keep=folder)
@@ -109,7 +108,7 @@ def _whereabouts(folder: ScanFolder) -> str:
 def _offer_whole_scan(folder: ScanFolder) -> None:
     if not st.button("Scan the whole corpus", type="primary"):
         return
-    source, starter = resources.model().source, browser.identity()
+    source, starter = str(resources.model().source), browser.identity()
     try:
         if resources.upload():  # nobody else could ever see the result
             _background.start(folder, source, starter, is_wanted=browser.presence())

@@ -8,7 +8,7 @@ from concurrent.futures import Future
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from heedful.core.model.allocator import share_one_heap
+from heedful.core.model.allocator import keep_freed_memory, share_one_heap
 from heedful.errors import InputError
 
 if TYPE_CHECKING:
@@ -24,6 +24,7 @@ def begin() -> None:
         # busy Python makes another's pass take fifty times as long.
         sys.setswitchinterval(1e-4)
         share_one_heap()
+        keep_freed_memory()
         threading.Thread(target=_load, daemon=True).start()
 
 
@@ -40,6 +41,7 @@ def library() -> "Library":
 def _load() -> None:
     try:
         from heedful.core.model.loading import load_model
+        from heedful.core.scan import store
         from heedful.pages.widgets.library import Library
 
         for name in ("heedful.core.analysis", "heedful.core.figures.kinds", "transformers.models.gpt2.modeling_gpt2"):
@@ -47,6 +49,7 @@ def _load() -> None:
         gc.freeze()  # Streamlit collects garbage after every run, and would walk all of these libraries each time
         with suppress(InputError):  # the page tries again, and shows the message
             load_model()
+        store.delete_abandoned_uploads()
         _library.set_result(Library())
     except Exception as error:
         _library.set_exception(error)

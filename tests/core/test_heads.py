@@ -37,7 +37,7 @@ def test_ablation_agrees_with_zeroing_before_the_projection(head):
     ids = [reference.START, *reference.encode(SHORT)]
     (log_probs, kl), intact = without(*head, ids), reference.log_probs(ids)[-1]
     ablated = analyze(SHORT, bos=True, ablate=[head])
-    np.testing.assert_allclose(ablated.context().next_log_probs, log_probs, atol=1e-3)
+    np.testing.assert_allclose(ablated.explain().log_distribution, log_probs, atol=1e-3)
     np.testing.assert_allclose(ablated.scores()["score"], kl[1:], atol=1e-4)
     effects = heads.effects(analyze(SHORT)).set_index(["layer", "head"])
     assert effects.loc[head, "effect"] == pytest.approx((intact.exp() * (intact - log_probs)).sum().item(), abs=1e-4)

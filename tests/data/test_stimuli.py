@@ -2,10 +2,10 @@ import pandas as pd
 import pytest
 from experiment import experiment, sentence, texts_of
 
+from heedful.api.reading import understand_stimuli
 from heedful.data.files import File
 from heedful.data.stimuli import lay_out, load, read_stimuli, reading_times
 from heedful.errors import InputError
-from heedful.reading_api import understand_stimuli
 
 SENTENCES = [sentence(item) for item in range(6)]
 PASSAGES = [" ".join(SENTENCES[start : start + 2]) for start in (0, 2, 4)]

@@ -68,9 +68,9 @@ def test_formulation_maps(any_model, bos, ablate):
     check_formulation_maps(any_model, bos, ablate)
 
 
-@pytest.mark.xfail(strict=True, raises=AssertionError, reason="ATTNRL-N's divisor still counts the ablated head")
-def test_formulation_maps_with_a_head_of_the_last_layer_ablated(model):
-    check_formulation_maps(model, True, (*ABLATED, (model.n_layers - 1, 1)))
+def test_formulation_maps_with_a_head_of_the_last_layer_ablated_are_refused(model):
+    with pytest.raises(ValueError, match="whole last layer"):
+        check_formulation_maps(model, True, (*ABLATED, (model.n_layers - 1, 1)))
 
 
 @pytest.fixture(scope="module")

@@ -20,7 +20,7 @@ def test_alternatives_are_valid_give_the_same_output_and_move_far():
         head = HeadIdentifiability(analysis, -1, index)
         other = head.alternative.to_numpy()
         outputs = (
-            analysis.trace.layers[11].value[index].double()
+            analysis.trace.heads(11).value[index].double()
             @ reference.network().transformer.h[11].attn.c_proj.weight.view(12, 64, -1)[index].double()
         )
         assert other.min() >= 0 and not np.triu(other, 1).any()

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import reference
 import torch
-from transformers import BertConfig, GPT2Config, GPT2LMHeadModel
+from transformers import GPT2Config, GPT2LMHeadModel, T5Config
 
 from heedful.core import analyze
 from heedful.core.model import catalog, layers
@@ -39,11 +39,13 @@ def test_every_linear_path_gives_the_same_scores_and_gradients(gpt2, monkeypatch
     monkeypatch.setattr(layers, "PACKING_PAYS", packed)
     monkeypatch.setattr(torch.backends.mkldnn, "enabled", onednn)
     ids = reference.encode(reference.SENTENCE)
-    trace = Trace(gpt2, tuple(ids), frozenset())
+    trace = Trace(gpt2, tuple(ids))
     np.testing.assert_allclose(kl(trace, Options()), reference.kl(ids), atol=1e-4)
     embeddings = reference.network().transformer.wte(torch.tensor([ids])).requires_grad_()
     reference.network()(inputs_embeds=embeddings).logits[0, -1].log_softmax(-1)[314].backward()
-    np.testing.assert_allclose(gradient(trace, Target((314,))), embeddings.grad[0].norm(dim=-1), rtol=2e-3)
+    np.testing.assert_allclose(
+        gradient(trace, Target((len(ids) - 1,), frozenset(), (314,))), embeddings.grad[0].norm(dim=-1), rtol=2e-3
+    )
 
 
 def test_a_model_loads_once_and_only_three_stay(tiny, tmp_path):
@@ -56,8 +58,8 @@ def test_a_model_loads_once_and_only_three_stay(tiny, tmp_path):
 
 
 def test_an_unsuitable_model_is_refused(tmp_path):
-    BertConfig().save_pretrained(tmp_path)
-    with pytest.raises(InputError, match="is a bert model"):
+    T5Config().save_pretrained(tmp_path)
+    with pytest.raises(InputError, match="has an encoder and a decoder"):
         load_model(str(tmp_path))
 
 

@@ -19,7 +19,7 @@ def test_each_row_sees_exactly_its_own_prefix(sequences, rows):
         seen = {}
         for part in segments(block.ends, torch.device("cpu")):
             keys = torch.arange(len(block.ids))[part.keys]
-            seen |= {row: keys[mask == 0].tolist() for row, mask in enumerate(part.mask, part.queries.start)}
+            seen |= {row: keys[sees].tolist() for row, sees in enumerate(part.is_ancestor, part.queries.start)}
         for index, path in block.paths.items():
             assert [block.ids[row] for row in path] == sequences[index]
             assert [block.positions[row] for row in path] == list(range(len(path)))

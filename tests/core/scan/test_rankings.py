@@ -7,7 +7,7 @@ import pytest
 from scipy.stats import bootstrap
 
 from heedful.core import analyze
-from heedful.core.model.tokens import count_tokens, tokenize
+from heedful.core.model.tokens import count_tokens
 from heedful.core.scan.rankings import Rankings
 from heedful.core.scan.run import scan
 from heedful.core.scan.tags import ACCURACY, tag_words
@@ -93,7 +93,7 @@ def test_a_word_leads_to_its_utterances(rankings):
 def test_the_tagger_is_as_accurate_as_stated_and_gold_tags_win(real_data, gpt2):
     table, right = load_corpus(real_data / "ud-ewt/en_ewt-ud-dev.conllu", count_tokens).table, []
     for text, gold in zip(table["text"], table["gold_tags"], strict=True):
-        words = tokenize(gpt2.tokenizer, text).words
+        words = gpt2.tokenizer.tokenize(text).words
         guessed, given = tag_words(text, words), tag_words(text, words, gold)
         for start, tag in json.loads(gold):
             index = next(index for index, (_, end) in enumerate(words.spans) if end > start)

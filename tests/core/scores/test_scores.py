@@ -9,7 +9,6 @@ from scipy.spatial.distance import jensenshannon
 from scipy.special import entr, rel_entr
 
 from heedful.core import analyze
-from heedful.core.model.probe import Heads
 from heedful.core.model.trace import Trace
 from heedful.core.scores import attention, divergence
 from heedful.core.scores.options import Options
@@ -87,8 +86,8 @@ def test_entropy_and_received(maps):
 
 
 def test_uniform_attention_favours_no_token(gpt2):
-    trace = Trace(gpt2, tuple(range(9)), frozenset())
-    trace.layers[11] = Heads(*torch.zeros(3, 12, 9, 64), 1.0)
+    trace = Trace(gpt2, tuple(range(9)))
+    trace.heads(11).query.zero_()
     np.testing.assert_allclose(attention.received(trace, Options())[:-1], 1, atol=1e-6)
 
 
@@ -137,8 +136,8 @@ def test_gradient(ids, continuation, contrast):
 
 def test_the_default_target_is_the_next_token_of_the_text_or_else_the_likeliest(ids):
     analysis = analyze(PROMPT)
-    assert analysis.target(Options()).continuation == (int(reference.log_probs(ids)[-1].argmax()),)
-    assert analysis.target_label(Options(position=3)) == "Tower"
+    assert analysis.explain().target.wanted == (int(reference.log_probs(ids)[-1].argmax()),)
+    assert analysis.explain(position=3).label == "Tower"
 
 
 def test_attention_gradient():

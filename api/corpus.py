@@ -1,13 +1,20 @@
-"""The public functions that join the readers in `data/` to the models in `core/`, which may not import each other."""
+"""The public functions that read a corpus or labelled texts."""
 
+import logging
 from collections.abc import Sequence
 from os import PathLike
+from typing import TypeAlias
 
 import pandas as pd
 
 from heedful.data import corpus
 from heedful.data.labelled import labelled_texts
 from heedful.errors import InputError
+from heedful.limits import MIN_TOKENS
+from heedful.validation import check_count
+
+Source: TypeAlias = str | PathLike[str] | Sequence[str] | pd.DataFrame | corpus.Corpus
+_OF_A_CORPUS = {"utterance_id", "text", "n_tokens"}  # a table with these has been read already
 
 
 def load_corpus(
@@ -37,6 +44,23 @@ def _count_tokens(texts: Sequence[str]) -> list[int]:
     from heedful.core.model.tokens import count_tokens  # a cached corpus needs no tokenizer
 
     return count_tokens(texts)
+
+
+def read_source(source: Source, column: str | None, min_tokens: int | None) -> tuple[str, pd.DataFrame, int | None]:
+    """The corpus's name, its utterances that are long enough, and the length that was asked of them."""
+    check_count("min_tokens", min_tokens)
+    if isinstance(source, pd.DataFrame) and column is None and set(source.columns) >= _OF_A_CORPUS:
+        return "", source if min_tokens is None else source[source["n_tokens"] >= min_tokens], min_tokens
+    if min_tokens is None:
+        min_tokens = MIN_TOKENS if isinstance(source, str | PathLike | corpus.Corpus) else 1
+    if isinstance(source, corpus.Corpus) and column is not None:
+        raise InputError("A Corpus has its text column already. Give `column` to `load_corpus`.")
+    loaded = source if isinstance(source, corpus.Corpus) else load_corpus(source, column=column)
+    kept = loaded.utterances(min_tokens)
+    if left_out := len(loaded.table) - len(kept):
+        message = f"Left out {left_out:,} of {len(loaded.table):,} utterances that are below min_tokens={min_tokens}."
+        logging.getLogger("heedful").warning(message)
+    return loaded.name, kept, min_tokens
 
 
 def identify(

@@ -12,7 +12,7 @@ from heedful.errors import InputError
 from heedful.layout import Stimuli
 
 if TYPE_CHECKING:
-    from heedful.core.model.network import Model
+    from heedful.core.model.loading import ModelLike
 
 __all__ = ["Stimuli", "predictors", "read_stimuli", "regress", "understand_stimuli"]
 
@@ -63,7 +63,7 @@ def understand_stimuli(
     return lay_out(load(source, header), names, text_per_line, close_gaps)
 
 
-def predictors(source: Source | Stimuli, model: "str | Model" = DEFAULT_MODEL) -> pd.DataFrame:
+def predictors(source: Source | Stimuli, model: "ModelLike" = DEFAULT_MODEL) -> pd.DataFrame:
     """Surprisal and the attention-based predictors of reading time, for each word.
 
     Parameters
@@ -94,7 +94,7 @@ def predictors(source: Source | Stimuli, model: "str | Model" = DEFAULT_MODEL) -
 
 def regress(
     source: Source | Stimuli,
-    model: "str | Model" = DEFAULT_MODEL,
+    model: "ModelLike" = DEFAULT_MODEL,
     *,
     rt: str | None = None,
     control_tokens: bool = True,
@@ -146,7 +146,7 @@ def regress(
     return regress_scored(scored(source, model), control_tokens)
 
 
-def scored(stimuli: Stimuli, model: "str | Model") -> Stimuli:
+def scored(stimuli: Stimuli, model: "ModelLike") -> Stimuli:
     """The stimuli with the predictors among their `words`."""
     return stimuli.with_words(predictors(stimuli, model))
 

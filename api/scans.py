@@ -1,37 +1,30 @@
 """The public functions that work through a corpus into a folder. They join `data/` to `core/`."""
 
-import logging
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
-import pandas as pd
-
+from heedful.api.corpus import Source, read_source
 from heedful.core.model.catalog import DEFAULT_MODEL
-from heedful.core.model.network import Model
+from heedful.core.model.loading import ModelLike
 from heedful.core.sampling import shuffled
 from heedful.core.scan import run
 from heedful.core.scan.folder import ScanFolder
 from heedful.core.scan.rankings import Rankings
-from heedful.corpus_api import load_corpus
-from heedful.data.corpus import Corpus
 from heedful.errors import InputError
-from heedful.limits import MIN_TOKENS
 from heedful.validation import check_count
 
 __all__ = ["Rankings", "finetune", "scan"]
 
 AnyPath = str | os.PathLike[str]
-Source: TypeAlias = AnyPath | Sequence[str] | pd.DataFrame | Corpus
-_OF_A_CORPUS = {"utterance_id", "text", "n_tokens"}  # a table with these has been read already
 
 
 def scan(
     source: Source,
     path: AnyPath,
     *,
-    model: AnyPath | Model = DEFAULT_MODEL,
+    model: ModelLike = DEFAULT_MODEL,
     limit: int | None = None,
     min_tokens: int | None = None,
     column: str | None = None,
@@ -42,7 +35,7 @@ def scan(
     Parameters:
         source: A file, Cornell's folder or zip, a Hub data set, a list of texts, a DataFrame or a `Corpus`.
         path: A new or empty folder, or one that holds this scan.
-        model: A short name, a Hub name, a folder or a loaded `Model`.
+        model: A short name, a Hub name, a folder, a `transformers` model, or what `load_model` gives.
         limit: Score only a seeded random sample of this many utterances.
         min_tokens: Leave out shorter utterances. A list or a DataFrame is taken whole by default; other sources
             keep those of 6 tokens or more, as the paper and `heedful scan` do.
@@ -58,8 +51,8 @@ def scan(
         folder = scan(["The ferry left the harbour late.", "The bus left on time."], "my-scan")
         Rankings(folder).words(min_count=2)
     """
-    model = _checked(path, model, limit)
-    name, utterances, min_tokens = _read(source, column, min_tokens)
+    _check(path, limit)
+    name, utterances, min_tokens = read_source(source, column, min_tokens)
     return run.scan(utterances, Path(path), model, limit, name, min_tokens, ray)
 
 
@@ -67,7 +60,7 @@ def finetune(
     source: Source,
     path: AnyPath,
     *,
-    model: AnyPath | Model = DEFAULT_MODEL,
+    model: ModelLike = DEFAULT_MODEL,
     epochs: int = 3,
     limit: int | None = None,
     min_tokens: int | None = None,
@@ -94,36 +87,16 @@ def finetune(
         finetune("dialogue.csv", "my-model", model="distilgpt2", epochs=1)
         analyze("Put the kettle on.", model="my-model")
     """
-    model = _checked(path, model, limit)
+    _check(path, limit)
     check_count("epochs", epochs)
-    _, utterances, _ = _read(source, column, min_tokens)
+    _, utterances, _ = read_source(source, column, min_tokens)
     from heedful.core import finetune as tuning  # the Trainer takes seconds to import
 
     return tuning.finetune(shuffled(utterances, limit)["text"].tolist(), Path(path), model, epochs, announce)
 
 
-def _checked(path: AnyPath, model: AnyPath | Model, limit: int | None) -> str | Model:
-    """The model as `core` takes it. Mistakes are found here, before a corpus is read."""
+def _check(path: AnyPath, limit: int | None) -> None:
+    """Before a corpus is read."""
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"`path` must name a folder to write to, not be a {type(path).__name__}.")
-    if not isinstance(model, str | os.PathLike | Model):
-        raise InputError(f"`model` must be a name, a folder or what `load_model` gives, not a {type(model).__name__}.")
     check_count("limit", limit)
-    return model if isinstance(model, Model) else os.fspath(model)
-
-
-def _read(source: Source, column: str | None, min_tokens: int | None) -> tuple[str, pd.DataFrame, int | None]:
-    """The corpus's name, its utterances that are long enough, and the length that was asked of them."""
-    check_count("min_tokens", min_tokens)
-    if isinstance(source, pd.DataFrame) and column is None and set(source.columns) >= _OF_A_CORPUS:
-        return "", source if min_tokens is None else source[source["n_tokens"] >= min_tokens], min_tokens
-    if min_tokens is None:
-        min_tokens = MIN_TOKENS if isinstance(source, str | os.PathLike | Corpus) else 1
-    if isinstance(source, Corpus) and column is not None:
-        raise InputError("A Corpus has its text column already. Give `column` to `load_corpus`.")
-    corpus = source if isinstance(source, Corpus) else load_corpus(source, column=column)
-    kept = corpus.utterances(min_tokens)
-    if left_out := len(corpus.table) - len(kept):
-        message = f"Left out {left_out:,} of {len(corpus.table):,} utterances that are below min_tokens={min_tokens}."
-        logging.getLogger("heedful").warning(message)
-    return corpus.name, kept, min_tokens

@@ -1,0 +1,150 @@
+"""The public functions that list, compare and test scores."""
+
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from heedful.api.corpus import Source, read_source
+from heedful.core.model.catalog import DEFAULT_MODEL
+from heedful.core.sampling import shuffled
+from heedful.core.scores import SCORES
+from heedful.data.files import File
+from heedful.data.tables import read_table
+from heedful.errors import InputError
+from heedful.validation import check_count
+
+if TYPE_CHECKING:
+    from heedful.core.analysis import Analysis
+    from heedful.core.compare import Comparison
+    from heedful.core.model.loading import ModelLike
+
+_SAMPLE = 100
+
+
+def methods(model: "ModelLike | None" = None) -> pd.DataFrame:
+    """List the scores.
+
+    Parameters
+    ----------
+    model : list only those that this model has
+
+    Returns
+    -------
+    DataFrame of `method` (the name to pass), `title`, `meaning`, `explains_prediction`, `signed` and `options`.
+
+    Examples
+    --------
+    >>> methods().set_index("method").loc["entropy", "options"]
+    'layer, head'
+    """
+    scores = SCORES
+    if model is not None:
+        from heedful.core.model.loading import load_model
+
+        loaded = load_model(model)
+        scores = {name: score for name, score in SCORES.items() if score.suits(loaded)}
+    rows = [
+        (name, score.title, score.meaning, score.explains_prediction, score.is_signed, ", ".join(score.options))
+        for name, score in scores.items()
+    ]
+    return pd.DataFrame(rows, columns=["method", "title", "meaning", "explains_prediction", "signed", "options"])
+
+
+def compare(
+    a: "str | Analysis",
+    b: "str | Analysis | None" = None,
+    method: str = "kl",
+    *,
+    model: "ModelLike | None" = None,
+    against: "ModelLike | None" = None,
+    layer: int = -1,
+    head: int | None = None,
+    **score_options: Any,
+) -> "Comparison":
+    """Set two texts side by side, word for word; or one text under two models.
+
+    Parameters
+    ----------
+    a, b : texts, or what `analyze` gives. Without `b`, the text of `a` is used again
+    method : the score to compare
+    model : the model for a side that is given as a text; by default that of `a`, or GPT-2
+    against : another model for `b`
+    layer, head : which attention map; they also go to a score that looks at one layer
+    score_options : the score's other options, as for `Analysis.scores`
+
+    Returns
+    -------
+    Comparison. Its `scores` has a row for each aligned word, with `word_a`, `score_a`, `word_b`, `score_b` and their
+    `difference`. `attention_a`, `attention_b` and `attention_difference` are maps over those words.
+
+    Examples
+    --------
+    >>> compare("The key is here", "The keys are here").scores["word_b"].tolist()
+    ['The', 'keys', 'are', 'here']
+    """
+    from heedful.core import compare as comparing
+    from heedful.core.analysis import Analysis, analyze
+
+    if b is None and against is None:
+        raise InputError("Give a second text as b, or a second model as against.")
+    if against is not None and isinstance(b, Analysis):
+        raise InputError("b is analysed already, so it has its model. Pass its text, or leave `against` out.")
+    first = a if isinstance(a, Analysis) else analyze(a, DEFAULT_MODEL if model is None else model)
+    second_model = next(each for each in (against, model if first is a else None, first.model) if each is not None)
+    second = b if isinstance(b, Analysis) else analyze(first.text if b is None else b, second_model)
+    return comparing.compare(first, second, method, layer, head, **score_options)
+
+
+def evaluate(
+    source: "Source",
+    model: "ModelLike" = DEFAULT_MODEL,
+    *,
+    methods: Sequence[str] | None = None,
+    known_answers: "str | PathLike[str] | pd.DataFrame | None" = None,
+    limit: int | None = None,
+    column: str | None = None,
+) -> pd.DataFrame:
+    """Test which scores pick out the words that a prediction depends on, beside two baselines.
+
+    Parameters
+    ----------
+    source : a corpus file, a list of texts, a DataFrame or a `Corpus`. The target is each text's last word, or for a
+        classifier its likeliest class
+    model : a name, a folder, a `transformers` model, or what `load_model` gives
+    methods : by default, all that the model has
+    known_answers : a table of `text`, `continuation` (or `label`), `contrast` and `cue`, the word that decides it. By
+        default a language model gets up to `limit` of 80 built-in, model-written cases
+    limit : the size of a seeded random sample of the texts; by default 100
+    column : the column that holds the text, if that is unclear
+
+    Returns
+    -------
+    DataFrame with a row for each `method`: `known_answers`, `comprehensiveness`, `comprehensiveness_last_kept`,
+    `sufficiency`, `occlusion_correlation` and, for a classifier, `flips`. Each has a 95% interval in `_low` and
+    `_high`, and is left out where it does not apply.
+
+    Examples
+    --------
+    >>> evaluate(["We walked down to the old harbour."], methods=["relevance"], limit=2)["method"].tolist()
+    ['relevance', 'random', 'recency']
+    """
+    from heedful.core import faithfulness
+    from heedful.core.faithfulness.known_answers import built_in, cases_of
+    from heedful.core.model.loading import load_model
+
+    check_count("limit", limit)
+    if isinstance(methods, str):
+        raise InputError(f"methods takes a list of names, such as [{methods!r}].")
+    if isinstance(known_answers, str | PathLike):
+        known_answers = read_table(File.at(Path(known_answers)))
+    if not isinstance(known_answers, pd.DataFrame | None):
+        raise InputError(f"known_answers must be a file or a DataFrame, not {type(known_answers).__name__}.")
+    cases = None if known_answers is None else cases_of(known_answers)
+    _, utterances, _ = read_source(source, column, None)
+    texts, loaded = shuffled(utterances, limit or _SAMPLE)["text"].tolist(), load_model(model)
+    if cases is None:
+        cases = [] if loaded.kind == "classifier" else built_in()[:limit]
+    return faithfulness.evaluate(texts, loaded, methods, cases)

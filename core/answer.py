@@ -1,0 +1,140 @@
+"""A model's continuation of a text or answer to a chat, held as the ids that it chose."""
+
+import functools
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice, pairwise
+
+import numpy as np
+import pandas as pd
+
+from heedful.core.model.generation import continuation
+from heedful.core.model.tokens import Tokenized
+from heedful.core.model.trace import Trace, trace
+from heedful.core.prediction import Prediction
+from heedful.core.provenance import Settings, record
+from heedful.core.score_table import pool
+from heedful.core.scores.options import Options, Tokens
+from heedful.core.scores.relevance import relevance_of_each
+from heedful.core.targeting import aim
+from heedful.errors import InputError
+
+
+class Answer:
+    """From `Analysis.generate`.
+
+    Attributes
+    ----------
+    text, ids : the answer alone
+    tokens : the label of each of its tokens
+    spans : where each token is in `text`
+    """
+
+    def __init__(self, prompt: Tokenized, context: Trace, settings: Settings, ids: Sequence[int]) -> None:
+        self._prompt, self._context, self._settings = prompt, context, settings
+        self.ids, self.text = list(ids), context.model.tokenizer.decode(ids)
+
+    @functools.cached_property
+    def _own(self) -> Tokenized:
+        """A character's first bytes decode to something else, so only what the whole text also has is counted."""
+        beginnings = (self._context.model.tokenizer.decode(self.ids[:stop]) for stop in range(len(self.ids) + 1))
+        ends = [len(os.path.commonprefix([beginning, self.text])) for beginning in beginnings]
+        return Tokenized(self.text, self.ids, [(start, max(end, start + 1)) for start, end in pairwise(ends)])
+
+    def __repr__(self) -> str:
+        return f"<Answer {self.text!r} of {self._context.model.name}>"
+
+    @property
+    def tokens(self) -> list[str]:
+        return self._own.tokens.labels if self.ids else []
+
+    @property
+    def spans(self) -> list[tuple[int, int]]:
+        return self._own.tokens.spans if self.ids else []
+
+    def explain(self, span: str | tuple[int, int] | None = None, contrast: Tokens | None = None) -> Prediction:
+        """The prediction of part of the answer, from the prompt and the answer up to there.
+
+        Parameters
+        ----------
+        span : some text of the answer, or a range of its tokens as (start, stop). By default, all of it
+        contrast : what else the model might have said in that place
+
+        Returns
+        -------
+        Prediction, whose scores rank the prompt only: earlier tokens of the answer count as its template.
+        """
+        start, stop = self._token_range(span)
+        text, model = self._prompt_and_answer(start), self._context.model
+        chosen = Options(continuation=self.ids[start:stop], contrast=contrast)
+        return Prediction(text, aim(model, text, False, self._context.ablation, chosen), self._settings)
+
+    def scores(self, unit: str = "word") -> pd.DataFrame:
+        """The relevance of each part of the prompt to each token of the answer.
+
+        Returns
+        -------
+        DataFrame with a row for each pair: `answer_position`, `answer_token`, `position`, `token` and `score`. The
+        prompt's template is left out.
+        """
+        self._token_range(None)
+        model, n_rows, prompt = self._context.model, len(self._context.ids), self._prompt_and_answer(0)
+        whole = trace(model, [*self._context.ids, *self.ids], self._context.ablation)
+        rows = range(n_rows, len(whole.ids))
+        by_row = whole.results.get(("each", n_rows), lambda: relevance_of_each(whole, rows).cpu().numpy())
+        units, n_start = prompt.units(unit), n_rows - len(prompt.ids)
+        by_unit = np.stack([pool(values[n_start:n_rows], units.of_token, adds=True) for values in by_row])
+        own = [position for position in range(len(units.labels)) if position not in units.template]
+        table = pd.DataFrame(
+            {
+                "answer_position": np.repeat(range(len(self.ids)), len(own)),
+                "answer_token": np.repeat(self.tokens, len(own)),
+                "position": own * len(self.ids),
+                "token": [units.labels[position] for position in own] * len(self.ids),
+                "score": by_unit[:, own].ravel(),
+            }
+        )
+        settings = self._settings | {"bos": bool(n_start)} if "bos" in self._settings else self._settings
+        return record(table, settings, method="relevance", unit=unit, answer=self.text)
+
+    def _token_range(self, span: str | tuple[int, int] | None) -> tuple[int, int]:
+        if not self.ids:
+            raise InputError("The model ended its answer at once, so there is nothing to explain.")
+        if isinstance(span, str):
+            if not span.strip() or (first := self.text.find(span.strip())) < 0:
+                raise InputError(f"The answer does not hold {span!r}. It is: {self.text!r}")
+            last = first + len(span.strip())
+            inside = [index for index, (start, end) in enumerate(self._own.offsets) if start < last and end > first]
+            return inside[0], inside[-1] + 1
+        start, stop = span or (0, len(self.ids))
+        if not 0 <= start < stop <= len(self.ids):
+            raise InputError(f"The answer has {len(self.ids)} tokens, so a span lies within (0, {len(self.ids)}).")
+        return start, stop
+
+    def _prompt_and_answer(self, n_tokens: int) -> Tokenized:
+        """With the answer's first tokens, as they were chosen and not as their text would be encoded."""
+        prompt, shift = self._prompt, len(self._prompt.text)
+        n_own = len(prompt.ids) - prompt.n_appended
+        offsets = self._own.offsets[:n_tokens]
+        return replace(
+            prompt,
+            text=prompt.text + self.text[: offsets[-1][1] if offsets else 0],
+            ids=prompt.ids[:n_own] + self.ids[:n_tokens],
+            offsets=prompt.offsets[:n_own] + [(start + shift, end + shift) for start, end in offsets],
+            names={position: name for position, name in prompt.names.items() if position < n_own},
+            template=frozenset(position for position in prompt.template if position < n_own)
+            | frozenset(range(n_own, n_own + n_tokens)),
+            n_appended=0,
+        )
+
+
+def answers(prompt: Tokenized, context: Trace, settings: Settings, max_tokens: int) -> Iterator[Answer]:
+    """Empty at first, and then a token longer each time."""
+    if not isinstance(max_tokens, int) or max_tokens < 1:
+        raise InputError(f"max_tokens must be a whole number from 1 on, not {max_tokens!r}.")
+    ids: list[int] = []
+    yield Answer(prompt, context, settings, ids)
+    for token in islice(continuation(context), max_tokens):
+        ids.append(token)
+        yield Answer(prompt, context, settings, ids)

@@ -1,0 +1,279 @@
+"""One prediction of a model, and what it rests on."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from heedful.core.circuits import tables
+from heedful.core.inputs import Chat, tokenize
+from heedful.core.model.tokens import START_LABEL, Tokenized
+from heedful.core.provenance import Settings, record
+from heedful.core.score_table import score_table
+from heedful.core.scores import DEFAULT_EXPLANATION, Score, find_score
+from heedful.core.scores.gradients import change_from_blank
+from heedful.core.scores.options import Options
+from heedful.core.scores.target import Target, log_odds
+from heedful.core.targeting import Aim, second_context
+from heedful.errors import InputError
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+    from heedful.core.figures.chart import Chart
+
+_AGREE_WITHIN = 3  # ranks
+_MOST_UNITS_ERASED = 80  # for the check alone; erasure costs the square of this
+
+
+class Check(NamedTuple):
+    """A test of an explanation. With a contrast, each probability is the target's share of the two."""
+
+    top: str  # the unit that scores highest
+    probability: float
+    probability_without: float
+    top_by_relevance: str
+    top_by_erasure: str | None  # None if the text has too many units to erase each
+    agree: bool  # each of the two has the other's top unit above zero and among its first three
+
+
+class Prediction:
+    """A continuation, a masked word or a class, with or without a contrast. `Analysis.explain` makes one.
+
+    Attributes
+    ----------
+    label : what is predicted, such as "Mary rather than John"
+    position : the token that it follows, or the first masked one; None for a class
+    value : its log-probability, or a class's log-odds; less the contrast's log-probability if there is one
+    probability : with a contrast, its share of the two
+    """
+
+    def __init__(self, text: Tokenized, aim: Aim, settings: Settings) -> None:
+        self.text, self.model, self.position, self._aim = text, aim.context.model, aim.position, aim
+        self.context, self.target, self._n_start = aim.context, aim.target, int(aim.has_start)
+        self.label = self._label_of(aim.target)
+        self.place_settings = settings.copy()  # for what is the same whichever target is chosen
+        if "bos" in settings:
+            self.place_settings["bos"] = aim.has_start
+        if aim.position is not None:
+            self.place_settings["position"] = aim.position
+        self.settings: Settings = self.place_settings | {"target": self.label}
+
+    def __repr__(self) -> str:
+        return f"<Prediction of {self.label!r} by {self.model.name}>"
+
+    @property
+    def value(self) -> float:
+        return float(self.target.own_value(self.context))
+
+    @property
+    def probability(self) -> float:
+        return float(self.target.probability(self.model, self.target.own_value(self.context)))
+
+    @property
+    def log_distribution(self) -> "Tensor":
+        """Over the vocabulary or the classes, where the target begins."""
+        return self.model.log_distribution(self.context.logits(self.target.output_row(self.model)))
+
+    def candidates(self, top: int = 10) -> pd.DataFrame:
+        """What the model finds likeliest here: `token` (or a class's name), `id` and `probability`."""
+        logits = self.context.logits(self.target.output_row(self.model))
+        probabilities = log_odds(self.model, logits).sigmoid() if self.model.labels else logits.softmax(-1)
+        found, ids = probabilities.topk(min(top, len(logits)))
+        names = [self.model.name_of([index]) for index in ids.tolist()]
+        table = pd.DataFrame({"token": names, "id": ids.tolist(), "probability": found.tolist()})
+        return record(table, self.place_settings)
+
+    def probability_of(self, ids: tuple[int, ...]) -> float:
+        """Of other tokens or another class, in the same place."""
+        other = replace(self.target, wanted=ids, contrast=())
+        return float(other.probability(self.model, other.own_value(self.context)))
+
+    def scores(self, method: str = DEFAULT_EXPLANATION, unit: str = "token", template: bool = False) -> pd.DataFrame:
+        """How much each part of the text matters to this prediction.
+
+        Parameters
+        ----------
+        method : a score that explains a prediction. The default, "relevance" and "erasure" are signed: above zero
+            speaks for the target, and below zero against it
+        unit : "token", "word" or "sentence"
+        template : whether special tokens and a chat template's are ranked too
+
+        Returns
+        -------
+        DataFrame with the columns of `Analysis.scores`. Later and masked tokens have no score.
+
+        Examples
+        --------
+        >>> from heedful import analyze
+        >>> prediction = analyze("The keys to the old cabinet").explain(continuation=" are", contrast=" is")
+        >>> prediction.scores(unit="word").nsmallest(1, "rank")["token"].item()
+        'keys'
+        """
+        score = find_score(method)
+        if not score.explains_prediction:
+            raise InputError(f"The {method} score is of a text, not of a prediction. Ask the analysis for it.")
+        values = self.token_scores(score, unit)
+        settings: Settings = (self.settings if score.uses_target else self.place_settings) | {"method": method}
+        if score.has_residual:
+            change = self.context.results.get(
+                ("change", self.target), lambda: change_from_blank(self.context, self.target)
+            )
+            settings["residual"] = round(float(np.nansum(values)) - change, 4)
+        return score_table(self.text, values, unit, score.adds, template, settings)
+
+    def token_scores(self, score: Score, unit: str = "token") -> np.ndarray:
+        """For each token of the text. A score of a text is taken of what the model reads for this prediction."""
+        target = self.target if score.uses_target else replace(self.target, wanted=(), contrast=())
+        if score.takes_units_whole:
+            target = replace(target, units=tuple(self.rows_of_units(unit).values()))
+        values, read = (
+            np.full(len(self.text.ids), np.nan),
+            score.of(self.context, target if score.explains_prediction else Options())[self._n_start :],
+        )
+        values[: len(read)] = read
+        if self.model.kind == "masked":
+            values[list(self.target.rows)] = np.nan
+        return self._whole_sentences(values) if score.adds and unit == "sentence" else values
+
+    def _whole_sentences(self, values: np.ndarray) -> np.ndarray:
+        """The sentence that holds the prediction is scored by its other tokens."""
+        of_token = np.array(self.text.sentences.of_token)
+        is_unread = np.arange(len(values)) >= len(self.context.ids) - self._n_start
+        if self.model.kind == "masked":
+            is_unread[list(self.target.rows)] = True
+        return np.where(is_unread & np.isin(of_token, of_token[~is_unread]), 0, values)
+
+    def rows_of_units(self, unit: str) -> dict[int, frozenset[int]]:
+        """For each unit that may be taken out, by its position: its rows in the context."""
+        of_token, rows = self.text.units(unit).of_token, dict[int, set[int]]()
+        for row in self.target.free_rows(self.context):
+            rows.setdefault(of_token[row - self._n_start], set()).add(row)
+        return {position: frozenset(own) for position, own in rows.items()}
+
+    def check(self, method: str = DEFAULT_EXPLANATION, unit: str = "word") -> Check:
+        """Delete the unit that scores highest and see what is left, and set relevance against erasure."""
+        rows = self.rows_of_units(unit)
+        if not rows:
+            raise InputError("The model reads nothing of yours before this prediction, so nothing can be deleted.")
+        methods = [method, "relevance", "erasure"] if len(rows) <= _MOST_UNITS_ERASED else [method, "relevance"]
+        chosen, *signed = (self.scores(name, unit).loc[list(rows)] for name in methods)
+        top, *tops = (table["score"].fillna(-np.inf).idxmax() for table in (chosen, *signed))
+        without = self.target.values_without(self.context, [rows[top]], "Deleting the top word")
+        agree = all(
+            table["score"][best] > 0 and table["rank"][best] <= _AGREE_WITHIN
+            for table, best in zip(signed, reversed(tops), strict=True)
+        )
+        names = [chosen["token"][position] for position in tops]
+        probability_without = float(self.target.probability(self.model, without))
+        by_erasure = names[1] if len(names) > 1 else None
+        return Check(
+            chosen["token"][top], self.probability, probability_without, names[0], by_erasure, agree or not by_erasure
+        )
+
+    def attention(self, layer: int, head: int) -> pd.DataFrame:
+        """What a head attends to where this prediction is made, in this same pass: `position`, `token`, `weight`."""
+        weights = self.context.heads(layer, head).row(self.target.query)[0]
+        table = pd.DataFrame({"position": self._positions, "token": self._labels, "weight": weights.tolist()})
+        return record(table, self.place_settings, layer=self.model.layer_index(layer), head=head)
+
+    def lens(self) -> pd.DataFrame:
+        """The logit lens: the final norm and output head, applied to the stream after each layer.
+
+        Returns
+        -------
+        DataFrame with a row a layer: its likeliest `token` and that one's `probability`; the target's
+        `target_probability` and `target_rank`; with a contrast, `contrast_probability`; and `score`, the target's
+        value. The last row is the model's own prediction. Of a target of several tokens, the first is used.
+        """
+        target = self.first_token()
+        return record(tables.lens(self.context, target), self.settings, target=self._label_of(target))
+
+    def components(self) -> pd.DataFrame:
+        """What each head and MLP adds directly to the target's logit, less the contrast's or else the mean logit.
+
+        Returns
+        -------
+        DataFrame of `component` ("embedding", "head", "mlp" or "biases"), `layer`, `head` and `score`. The scores add
+        up to that logit difference. Of a target of several tokens, the first is used.
+        """
+        target = self.first_token()
+        return record(tables.components(self.context, target), self.settings, target=self._label_of(target))
+
+    def effects(self) -> pd.DataFrame:
+        """Ablate each head in turn, on top of any ablation of the analysis and in the same way.
+
+        Returns
+        -------
+        DataFrame of `layer`, `head`, `effect` (the KL from the predicted distribution to the one without the head) and
+        `log_prob_change` (of `value`). Of a target of several tokens, the first is used.
+        """
+        target = self.first_token()
+        table = tables.effects(self.context, target)
+        return record(table, self.settings, target=self._label_of(target), ablation=self.context.ablation.method)
+
+    def patch(self, other_text: str | Chat, by: str = "head") -> pd.DataFrame:
+        """Run a second text, put in one activation from this one, and see how much of the target comes back.
+
+        Parameters
+        ----------
+        other_text : a text or chat of the same number of tokens
+        by : "head", for a head's output at all positions; or "residual", for the stream into a layer at one position
+
+        Returns
+        -------
+        DataFrame of `layer`, `head` (or `position` and `token`) and `score`: the target less the second text's own.
+
+        Examples
+        --------
+        >>> from heedful import analyze
+        >>> story = "When Mary and John went to the store, {} gave a drink to"
+        >>> prediction = analyze(story.format("John")).explain(continuation=" Mary", contrast=" John")
+        >>> prediction.patch(story.format("Mary")).nlargest(1, "score")[["layer", "head"]].values.tolist()
+        [[8, 10]]
+        """
+        if by not in ("head", "residual"):
+            raise InputError(f"Patch by head or residual, not {by!r}.")
+        other = tokenize(self.model, other_text)
+        second = second_context(self.text, self._aim, other)
+        if by == "head":
+            table = tables.head_patches(self.context, second, self.target)
+        else:
+            table = tables.stream_patches(self.context, second, self.target, self._positions, self._labels)
+        values = round(self.value, 4), round(float(self.target.own_value(second)), 4)
+        return record(table, self.settings, patched=by, second_text=other.text, target_values=values)
+
+    def figure(self, kind: str = "scores", **options: Any) -> "Chart":
+        """Draw what the method of that name gives: "scores", "lens", "components", "patch" or "attention"."""
+        from heedful.core.figures.predictions import KINDS
+
+        if kind not in KINDS:
+            raise InputError(f"Unknown figure {kind!r}. Choose from {', '.join(KINDS)}.")
+        return KINDS[kind](getattr(self, kind)(**options))
+
+    def first_token(self) -> Target:
+        """For what reads one row of the output."""
+        first = replace(
+            self.target, rows=self.target.rows[:1], wanted=self.target.wanted[:1], contrast=self.target.contrast[:1]
+        )
+        if first.wanted == first.contrast:
+            raise InputError(
+                "The continuation and the contrast begin with the same token. Choose two that differ there."
+            )
+        return first
+
+    @property
+    def _positions(self) -> range:
+        """Of the context's rows; the start token counts as -1."""
+        return range(-self._n_start, len(self.context.ids) - self._n_start)
+
+    @property
+    def _labels(self) -> list[str]:
+        labels = [self.text.tokens.labels[position] if position >= 0 else START_LABEL for position in self._positions]
+        for row in self.target.rows if self.model.kind == "masked" else ():
+            labels[row] = self.model.name_of([self.context.ids[row]])
+        return labels
+
+    def _label_of(self, target: Target) -> str:
+        return " rather than ".join(self.model.name_of(ids) for ids in (target.wanted, target.contrast) if ids)
