@@ -38,6 +38,12 @@ def check_writable(path: Path) -> None:
         raise WriteError(path, error) from error
 
 
+def check_folder(path: Path) -> None:
+    """For use before long work that will make or fill a folder."""
+    if path.exists() and not path.is_dir():
+        raise InputError(f"Cannot write to {path}: it is a file. Name a folder.")
+
+
 def write_whole(path: Path, content: Content) -> None:
     """`content` is the bytes, or a function that writes them to an open file."""
     try:

@@ -14,6 +14,7 @@ from heedful.commands.arguments import (
 )
 from heedful.commands.corpus import corpus_arguments, read_utterances, sample_texts
 from heedful.terminal import note
+from heedful.writing import check_folder
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -43,6 +44,7 @@ def declare(commands: Commands) -> None:
 
 
 def scan(arguments: Namespace) -> None:
+    check_folder(Path(arguments.output))
     name, utterances = read_utterances(arguments.source, arguments)
     from heedful.core.scan import run
     from heedful.core.scan.folder import ScanFolder
@@ -78,6 +80,7 @@ def rank(arguments: Namespace) -> "pd.DataFrame":
 
 
 def finetune(arguments: Namespace) -> str:
+    check_folder(Path(arguments.output))
     texts = sample_texts(arguments)
     from heedful.core.finetune import finetune
 

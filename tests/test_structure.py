@@ -39,7 +39,6 @@ SOURCES = {
     for pattern in ("*.py", "commands/**/*.py", "core/**/*.py", "data/**/*.py", "pages/**/*.py")
     for path in ROOT.glob(pattern)
 }
-YET_TO_USE_RECORD = {"heedful.core.reading.predictors"}
 
 
 def changes_attrs(node):
@@ -56,7 +55,7 @@ def changes_attrs(node):
 
 def test_only_provenance_assigns_a_tables_settings():
     found = {name for name, path in SOURCES.items() if any(map(changes_attrs, ast.walk(ast.parse(path.read_text()))))}
-    assert found - YET_TO_USE_RECORD == {"heedful.core.provenance"}
+    assert found == {"heedful.core.provenance"}
 
 
 def modules_imported(path):

@@ -79,7 +79,7 @@ SCORES = {
     ),
     "kl-adjusted": Score(
         "divergence:kl_adjusted",
-        "Position-adjusted KL",
+        "KL over log position",
         "KL over the log of the number of tokens in view, which removes the advantage of coming late.",
         compares_layers=True,
     ),
@@ -109,13 +109,12 @@ SCORES = {
     "influence": Score(
         "erasure:influence",
         "Influence",
-        "How far the prediction falls when a part of the text is deleted or made blank. Below zero speaks against it.",
+        "A part's share of what the prediction loses without it and gains from it alone. Below zero speaks against it.",
         explains_prediction=True,
         uses_target=True,
         takes_units_whole=True,
         is_signed=True,
         adds=True,
-        unit="nats",
     ),
     "relevance": Score(
         "relevance:relevance",

@@ -11,18 +11,21 @@ from heedful.core.scores.target import Target
 
 def erasure(trace: Trace, target: Target) -> Tensor:
     """The target less its value with the unit deleted."""
-    left = trace.results.get(("erased", target), lambda: target.values_without(trace, target.units, "Erasing"))
-    return _spread(trace, target, target.own_value(trace) - left)
+    return _spread(trace, target, target.own_value(trace) - target.values_without(trace, target.units, "Erasing"))
 
 
 def influence(trace: Trace, target: Target) -> Tensor:
-    """The mean of erasure and of the fall with the unit made blank.
+    """The mean of two shares: of what the target loses without the unit, and of what it gains from the unit alone.
 
-    Deleting a word also moves its neighbours together, and a blank is a token that the model has never read. Each
-    distorts in its own way, so what they share is the word's own effect.
+    The first by itself rewards any word that holds the sentence together, and the second ignores the context. The unit
+    is made blank and not deleted, which would bring its neighbours together.
     """
-    blanking = target.own_value(trace) - target.values_without(trace, target.units, "Blanking", blank=True)
-    return torch.stack([erasure(trace, target), _spread(trace, target, blanking)]).nanmean(0)
+    loss = target.own_value(trace) - target.values_without(trace, target.units, "Blanking", blank=True)
+    everything = frozenset().union(*target.units)
+    alone = target.values_without(trace, [everything, *(everything - unit for unit in target.units)], "Isolating")
+    both = torch.stack([loss, alone[1:] - alone[0]])  # the gain is nan where no start token would be left to read
+    shares = both / both.abs().sum(1, keepdim=True).clamp(min=1e-6)
+    return _spread(trace, target, shares.nanmean(0))
 
 
 def _spread(trace: Trace, target: Target, by_unit: Tensor) -> Tensor:

@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import cast
 
 from heedful.errors import InputError
 
@@ -49,7 +50,7 @@ def _text_or_ids(value: Tokens | int | None, name: str) -> str | tuple[int, ...]
     if isinstance(value, int) and name == "contrast":  # a class by its number
         return (value,)
     try:
-        return tuple(map(operator.index, value)) or None
+        return tuple(map(operator.index, cast(Sequence[int], value))) or None
     except TypeError as error:
         raise InputError(f"The {name} must be text or a list of token ids, not {value!r}.") from error
 

@@ -55,9 +55,6 @@ CASES = [(page, view, {}) for page, views in VIEWS.items() for view in views] + 
 ]
 # These choose the page's subject, which other tests cover; `key_sizes` waits for a file to train on.
 NOT_WALKED = {"view", "model", "against", "text", "other", "go_to", "min_tokens", "source", "example", "key_sizes"}
-KNOWN_FAULTS = {
-    ("reading", "maps"): "formulation_maps does not record first_position",
-}
 TYPED = {"continuation": "are", "contrast": "is", "search": "the", "word": "you"}
 SETTING_OF_CONTROL = {"layer": "layer", "head": "head", "method": "method", "unit": "unit", "query": "query"}
 
@@ -205,9 +202,7 @@ def looks(app):
 @pytest.mark.parametrize(
     ("page", "view", "start"), CASES, ids=lambda part: "-".join(part.values()) if isinstance(part, dict) else part
 )
-def test_exports_are_what_is_on_screen_and_every_control_acts(request, visit, charts, monkeypatch, page, view, start):
-    if (page, view) in KNOWN_FAULTS:
-        request.applymarker(pytest.mark.xfail(reason=KNOWN_FAULTS[page, view]))
+def test_exports_are_what_is_on_screen_and_every_control_acts(visit, charts, monkeypatch, page, view, start):
     options, draw_control = {}, choices.control
 
     def noting_options(widget, label, key, *arguments, **more):
