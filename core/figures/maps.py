@@ -14,6 +14,7 @@ from heedful.core.figures.theme import (
     DIVERGING,
     FEWEST_SLOTS,
     GAMMA,
+    GREEN,
     LINEAR,
     ORANGE,
     TILES,
@@ -142,9 +143,16 @@ def _click_targets(heads: pd.DataFrame, x: Any, y: Any, hover: str) -> dict[str,
     }
 
 
-def head_map(table: pd.DataFrame, column: str, title: str, name: str, marked: Sequence[tuple[int, int]] = ()) -> Chart:
+def head_map(
+    table: pd.DataFrame,
+    column: str,
+    title: str,
+    name: str,
+    marked: Sequence[tuple[int, int]] = (),
+    signed: bool = False,
+) -> Chart:
     """One value for each head, with a frame around the `marked` ones."""
-    chart = matrix(table.pivot(index="layer", columns="head", values=column), title, name, "Head", "Layer")
+    chart = matrix(table.pivot(index="layer", columns="head", values=column), title, name, "Head", "Layer", signed)
     x, y = (table[axis].astype(str).tolist() for axis in ("head", "layer"))
     targets = _click_targets(table[["layer", "head", column]].fillna(0), x, y, "<br>%{customdata[2]:.3f}")
     frames = [
@@ -154,7 +162,7 @@ def head_map(table: pd.DataFrame, column: str, title: str, name: str, marked: Se
             "x1": head + 0.5,
             "y0": layer - 0.5,
             "y1": layer + 0.5,
-            "line": {"color": ORANGE, "width": 3},
+            "line": {"color": GREEN if signed else ORANGE, "width": 3},  # on a signed map, orange is a value
         }
         for layer, head in marked
     ]
