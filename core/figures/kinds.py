@@ -14,7 +14,7 @@ KINDS = ("importance", "attention", "heads", "arcs")
 
 
 def score_name(scores: pd.DataFrame) -> str:
-    """Such as "Position-adjusted Jensen-Shannon"."""
+    """Such as "Jensen-Shannon over log position"."""
     settings = settings_of(scores)
     return find_score(settings["method"]).title.replace("KL", DIVERGENCES[settings.get("divergence", "kl")])
 

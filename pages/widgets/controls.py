@@ -9,24 +9,32 @@ from heedful.core.analysis import Analysis
 from heedful.core.model.network import Model
 from heedful.core.scores import SCORES, Score
 from heedful.core.scores.options import DIVERGENCES, as_next_word
-from heedful.pages.widgets import view
+from heedful.pages.widgets import resources, view
 from heedful.pages.widgets.text import note
 
-_SCORE_TITLES = {name: score.title for name, score in SCORES.items()}
+_FIRST_SCORES = ("kl", "kl-adjusted", "surprisal", "influence", "relevance")  # worth a newcomer's time
 
 
 def row() -> Any:
     return st.container(horizontal=True, vertical_alignment="bottom")
 
 
-def method() -> str:
-    return view.choice("Score", "method", _SCORE_TITLES, width=210)
+def score_titles(*models: Model) -> dict[str, str]:
+    """Of the scores that all these models have, in the menus' order. By default, the visitor's model."""
+    models = models or (resources.model(),)
+    names = dict.fromkeys([*_FIRST_SCORES, *SCORES])
+    return {name: SCORES[name].title for name in names if all(map(SCORES[name].suits, models))}
+
+
+def method(*models: Model) -> str:
+    return view.choice("Score", "method", score_titles(*models), width=210)
 
 
 def methods(key: str, default: list[str]) -> list[str]:
+    titles = score_titles()
     with st.popover("Scores", icon=":material/checklist:").container(width=380):
-        st.caption("Occlusion and integrated gradients are slow on long texts.")
-        return view.several("Scores to compare", key, _SCORE_TITLES, default)
+        st.caption("Scores that delete words, and integrated gradients, are slow on long texts.")
+        return view.several("Scores to compare", key, titles, [name for name in default if name in titles])
 
 
 def layer(model: Model, label: str = "Layer", key: str = "layer", default: int = -1) -> int:
@@ -63,9 +71,18 @@ def token(label: str, key: str, labels: list[str], default: int) -> int:
     return view.choice(label, key, {index: f"{index}: {text}" for index, text in enumerate(labels)}, default, width=190)
 
 
-def start_token() -> bool:
+def bos(model: Model) -> bool:
+    """What `start_token` shows, for a page that analyses its text before it draws the switch."""
+    return model.tokenizer.start_id is not None and view.flag("bos", model.tokenizer.adds_start)
+
+
+def start_token(model: Model | None = None) -> bool:
+    """The default is the tokenizer's. A model that can have no start token gets no switch."""
+    model = model or resources.model()
+    if model.tokenizer.start_id is None:
+        return False
     hint = "It takes over as the sink, and gives the first token a surprisal. It has no position of its own."
-    return view.switch("Put the start token first", "bos", help=hint)
+    return view.switch("Put the start token first", "bos", model.tokenizer.adds_start, help=hint)
 
 
 def kl_options(model: Model, other: Model | None = None) -> dict[str, Any]:
@@ -97,25 +114,58 @@ def _next_word(label: str, key: str, placeholder: str) -> str | None:
     return as_next_word(view.text(label, key, placeholder=placeholder, width=150)) or None
 
 
-def target(placeholder: str = "such as Paris", with_contrast: bool = True) -> dict[str, Any]:
-    options = {"continuation": _next_word("Continuation", "continuation", placeholder)}
+def _classes(model: Model, with_contrast: bool) -> dict[str, Any]:
+    def choose(label: str, key: str, unset: str, names: list[str]) -> str | None:
+        titles = {"": unset} | {name: name for name in names}
+        return view.choice(label, key, titles, store=lambda name: {key: name or None}, width=150) or None
+
+    options = {"label": choose("Class", "label", "The likeliest", model.labels)}
+    if with_contrast and len(model.labels) > 1:
+        others = [name for name in model.labels if name != options["label"]]
+        options["contrast"] = choose("Rather than", "rival", "Any other", others)
+    return options
+
+
+def target(
+    placeholder: str = "such as Paris", with_contrast: bool = True, model: Model | None = None
+) -> dict[str, Any]:
+    """A continuation, a word for the mask or a class, and its rival."""
+    model = model or resources.model()
+    if model.kind == "classifier":
+        return _classes(model, with_contrast)
+    label = "Word in its place" if model.kind == "masked" else "Continuation"
+    options = {"continuation": _next_word(label, "continuation", placeholder)}
     if with_contrast:
         options["contrast"] = _next_word("Rather than", "contrast", "such as London")
     return options
 
 
+def _place(analysis: Analysis) -> int | None:
+    """The token to predict after, or the first of the word to mask. A class has no place."""
+    model, text = analysis.model, analysis.tokenized
+    if model.kind == "masked":
+        usual, words = analysis.explain().position, text.words
+        firsts = {word: position for position, word in reversed(list(enumerate(words.of_token)))}
+        titles = {firsts[word]: f"{firsts[word]}: {label}" for word, label in enumerate(words.labels)}
+        own = {position: title for position, title in titles.items() if position not in text.template}
+        return view.choice("Mask", "position", own, usual, width=190)
+    if model.kind == "causal":
+        n_places = min(len(text.ids) - text.n_appended, model.context - 1)  # the start token takes one place
+        return token("Predict after", "position", text.tokens.labels[:n_places], n_places - 1)
+    return None
+
+
 def prediction(analysis: Analysis, with_target: bool = True, with_contrast: bool = True) -> dict[str, Any]:
-    """Which prediction to explain: its place, and for what depends on one, its target."""
-    labels = analysis.tokenized.tokens.labels[: analysis.model.context - 1]  # the start token takes one place
+    """Which prediction to explain: its place, and for what depends on one, its target. Options for `explain`."""
+    model = analysis.model
     with row():
-        options: dict[str, Any] = {"position": token("Predict after", "position", labels, len(labels) - 1)}
-        summary = ""
+        options: dict[str, Any] = {"position": _place(analysis)}
+        top, summary = analysis.explain(**options).candidates(5), ""
         if with_target:
-            options |= target(with_contrast=with_contrast)
+            options |= target(with_contrast=with_contrast, model=model)
             summary = f"Explaining “{analysis.explain(**options).label}”. "
-        top = analysis.next_tokens(options["position"], 5)
         likeliest = ", ".join(
             f"“{token}” {share:.0%}" for token, share in zip(top["token"], top["probability"], strict=True)
         )
-        note(f"{summary}Likeliest next: {likeliest}.")
+        note(f"{summary}{'Likeliest next' if model.kind == 'causal' else 'Likeliest'}: {likeliest}.")
     return options

@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
-from heedful.errors import InputError
+from heedful.errors import InputError, UnsuitableModelError
 from heedful.pages.widgets import address, component, startup, uploads, view_state, working
 from heedful.pages.widgets.text import literal
 
@@ -34,6 +34,8 @@ def around(title: str, question: str) -> Iterator[None]:
         try:
             yield
             is_finished = True
+        except UnsuitableModelError as error:
+            st.info(literal(error))
         except InputError as error:
             st.error(literal(error))
     query = view_state.end(is_finished)

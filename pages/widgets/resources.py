@@ -18,8 +18,14 @@ from heedful.pages.widgets.uploads import uploader
 
 
 def model(label: str | None = None) -> Model:
-    """Only ever one that the operator offers."""
-    label = label or view.get("model", DEFAULT_MODEL)
+    """Only ever one that the operator offers, and within the dashboard's limit on a text's length."""
+    whole = _loaded(label or view.get("model", DEFAULT_MODEL))
+    if whole.context <= MAX_TOKENS:
+        return whole
+    return whole.results.get("limited", lambda: whole.limited_to(MAX_TOKENS))  # the same object on every run
+
+
+def _loaded(label: str) -> Model:
     if is_loaded(offered()[label]):
         return load_model(offered()[label])
     with st.spinner(f"Loading {literal(label)}, after downloading it if this is its first use", show_time=True):

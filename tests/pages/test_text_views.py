@@ -25,7 +25,7 @@ def test_a_marked_word_is_framed_and_its_score_is_printed(visit, tiny):
     assert "mark" in visit(text=text, mark="9").warning[0].value
 
 
-@pytest.mark.parametrize(("method", "title"), [("kl-adjusted", "Position-adjusted KL"), ("surprisal", "Surprisal")])
+@pytest.mark.parametrize(("method", "title"), [("kl-adjusted", "KL over log position"), ("surprisal", "Surprisal")])
 def test_why_gives_the_chosen_score_and_says_what_its_figures_are_of(visit, tiny, method, title):
     page, analysis = words(visit(view="why", text=TEXT, method=method, token="3")), analyze(TEXT, tiny)
     assert f"{title} of “the” (token 3): {analysis.scores(method)['score'][3]:.3f}" in page
