@@ -10,6 +10,7 @@ from heedful.pages.widgets import deep_links, frame, startup
 
 PAGES = {
     "Explore": "Which words of this utterance matter, and where does attention go?",
+    "Explain": "Why this word, class or answer? Which words, layers and heads?",
     "Corpus": "Which utterance do I want?",
     "Rankings": "Which words matter across the corpus? Do the paper's claims hold?",
     "Methods": "Do the scores agree, and which can I trust?",

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice, pairwise
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -19,6 +20,9 @@ from heedful.core.scores.options import Options, Tokens
 from heedful.core.scores.relevance import relevance_of_each
 from heedful.core.targeting import aim
 from heedful.errors import InputError
+
+if TYPE_CHECKING:
+    from heedful.core.figures.chart import Chart
 
 
 class Answer:
@@ -97,6 +101,12 @@ class Answer:
         )
         settings = self._settings | {"bos": bool(n_start)} if "bos" in self._settings else self._settings
         return record(table, settings, method="relevance", unit=unit, answer=self.text)
+
+    def figure(self, unit: str = "word") -> "Chart":
+        """`scores` as a map, with the answer's tokens down and the prompt across."""
+        from heedful.core.figures.predictions import answer_map
+
+        return answer_map(self.scores(unit))
 
     def _token_range(self, span: str | tuple[int, int] | None) -> tuple[int, int]:
         if not self.ids:

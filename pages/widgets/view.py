@@ -6,10 +6,12 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from heedful.pages.widgets.view_state import as_list, put, read, state
+from heedful.pages.widgets.view_state import brings_text as brings_text
 from heedful.pages.widgets.view_state import current as current
 from heedful.pages.widgets.view_state import fill_in as fill_in
 from heedful.pages.widgets.view_state import get as get
 from heedful.pages.widgets.view_state import go as go
+from heedful.pages.widgets.view_state import keep_while as keep_while
 from heedful.pages.widgets.view_state import reject as reject
 
 Value = TypeVar("Value")

@@ -1,7 +1,7 @@
 """Every choice on a page, held as text. The URL mirrors those that the page shows, so that a link reproduces it."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import product
@@ -17,7 +17,7 @@ Value = TypeVar("Value")
 
 UPLOADED = "uploaded-"  # and an uploader's key: the view was made with a file from it
 _TEXT = ("text", "utterance", "line", "whole")
-_OF_ONE_TEXT = ("span", "token", "mark", "position", "query", "remove", "continuation", "contrast")
+_OF_ONE_TEXT = ("span", "token", "mark", "position", "query", "remove", "continuation", "contrast", "subject")
 _SHARED = (*_TEXT, "model", "bos", "min_tokens")  # these follow the user around
 _LIST_SEPARATOR = "|"
 _STEPS_BACK = 50
@@ -30,6 +30,7 @@ class Run:
     url: dict[str, str] = field(default_factory=dict)
     is_from_link: bool = False  # or from Back or Forward
     from_link: set[str] = field(default_factory=set)
+    is_sent: bool = False  # here, by a button on another page
     is_link_whole: bool = True
     rejected: list[str] = field(default_factory=list)  # the parts of the link that made no sense
     used: set[str] = field(default_factory=set)
@@ -44,6 +45,8 @@ class State:
     visited: LRUCache = field(default_factory=lambda: LRUCache(_STEPS_BACK))  # all the values behind each address
     touched: bool = False  # by a control, since the last run
     versions: Counter[str] = field(default_factory=Counter)  # of each control
+    sent_to: str = ""  # a page, by `go`, since the last run
+    subjects: dict[str, object] = field(default_factory=dict)  # by page, for `keep_while`
     run: Run = field(default_factory=Run)
 
 
@@ -60,7 +63,7 @@ def begin(page: str) -> None:
     """Take the URL's word when it is news: a link, or the back button. A menu click brings an empty one."""
     view, url = state(), st.query_params.to_dict()
     is_news = url != view.in_url if page == view.page else bool(url)
-    view.page, view.run = page, Run(url)
+    view.page, view.run, view.sent_to = page, Run(url, is_sent=view.sent_to == page), ""
     if is_news and not view.touched:
         visited = view.visited.get((page, urlencode(url)))
         values, view.run.is_link_whole = address.expanded(url) if visited is None else (visited, True)
@@ -130,12 +133,27 @@ def fill_in(**values: object) -> None:
     _store(None, values)
 
 
+def keep_while(subject: object, keys: Collection[str]) -> None:
+    """This page's values under `keys` are forgotten when its subject changes, unless a link brought both."""
+    view = state()
+    if view.subjects.get(view.page, subject) != subject:
+        _store(None, {key: None for key in keys if key not in view.run.from_link})
+    view.subjects[view.page] = subject
+
+
+def brings_text() -> bool:
+    """Whether the visitor has just come for a text, by a link or a button, and not by the menu."""
+    run = state().run
+    return run.is_sent or (run.is_from_link and "utterance" in run.url)
+
+
 def go(page: str, /, clean: object = False, **values: object) -> NoReturn:
     """Open a page. If `clean`, it has only these values, and the model and corpus of the menus above it."""
     if clean:
         state().values[page] = {}
         values = dict.fromkeys((*_TEXT, "bos")) | values
     put(page, **values)
+    state().sent_to = page
     st.switch_page(f"pages/{page.lower()}.py")
 
 

@@ -1,0 +1,48 @@
+"""Why a model gives this word, class or answer: the words, layers and heads behind it."""
+
+import streamlit as st
+
+from heedful.core.analysis import analyze
+from heedful.core.model.network import Model
+from heedful.pages.views import explain_answer, explain_circuits, explain_subject, explain_target, explain_words
+from heedful.pages.widgets import controls, resources, view
+from heedful.pages.widgets.text import literal
+
+OF_A_PREDICTION = {"words": "Words", "layers": "Layers", "heads": "Heads", "patch": "Patch"}
+OF_AN_ANSWER = {"words": "Words", "map": "Map", "layers": "Layers", "heads": "Heads"}
+
+
+def draw(model: Model) -> None:
+    subject = explain_subject.choose(model)
+    is_chat = subject.is_answered and model.tokenizer.has_chat_template
+    analysis = analyze([{"role": "user", "content": subject.text}] if is_chat else subject.text, model)
+    if subject.is_answered:
+        answer, prediction = explain_answer.write(analysis)
+    else:
+        prediction = explain_target.choose(analysis, subject)
+
+    with st.container(key="explain-views"):
+        bar = controls.row()
+    with bar:
+        tab = view.tabs(OF_AN_ANSWER if subject.is_answered else OF_A_PREDICTION)
+        st.space("stretch")
+    with st.container(key=f"explain-{tab}"):
+        if tab == "words":
+            explain_words.draw(prediction, subject.is_answered, bar)
+        elif tab == "map":
+            explain_answer.draw_map(analysis, answer, bar)
+        elif tab == "layers":
+            explain_circuits.layers(prediction, subject.is_answered)
+        elif tab == "heads":
+            explain_circuits.heads(prediction, subject.is_answered, bar)
+        else:
+            explain_circuits.patch(prediction, subject, bar)
+
+
+chosen = resources.model()
+if chosen.kind == "bare":
+    st.info(
+        f"{literal(chosen.name)} has no output head, so it predicts nothing to explain: choose another model above."
+    )
+else:
+    draw(chosen)

@@ -1,0 +1,144 @@
+"""What the model predicts, and the choice of what to explain and what to set against it."""
+
+from bisect import bisect_right
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import streamlit as st
+
+from heedful.core.analysis import Analysis
+from heedful.core.figures.predictions import AGAINST, FOR
+from heedful.core.prediction import Prediction
+from heedful.core.scores.options import as_next_word
+from heedful.core.verdicts import percent
+from heedful.errors import InputError
+from heedful.pages.views.explain_subject import Subject
+from heedful.pages.widgets import pieces, view
+from heedful.pages.widgets.pieces import Piece
+from heedful.pages.widgets.text import note
+
+_CANDIDATES = 7
+_NOTHING = "nothing"
+
+
+class Candidate(NamedTuple):
+    ids: tuple[int, ...]
+    probability: float
+    can_be_chosen: bool = True
+
+
+def choose(analysis: Analysis, subject: Subject) -> Prediction:
+    """A choice is held by its name, so that it reads well in a link and means the same to another model."""
+    model, place = analysis.model, _place(analysis)
+    default = analysis.explain(**place)
+    offered, key = _candidates(default), "label" if model.kind == "classifier" else "continuation"
+    if "at" in view.current():
+        subject = Subject(subject.text)  # an example's pair belongs to its own place
+    has_contrast = len(model.labels) > 2 or not model.labels  # of two classes, each is set against the other anyway
+    can_type = not 0 < len(model.labels) <= _CANDIDATES
+
+    def row(title: str, label: str, key: str, default: str) -> tuple[Any, Any]:
+        line = st.container(horizontal=True, vertical_alignment="center", key=f"row-{key}", gap="xsmall")
+        line.html(f'<p class="row-title">{title}</p>', width=86)
+        chips = line.container(key=f"chips-{key}")
+        with line:
+            box = {"placeholder": "or type one", "label_visibility": "collapsed", "width": 150}
+            name = view.text(label, key, default, **box).strip() if can_type else view.get(key, default)
+        if name in offered:
+            return chips, offered[name].ids if not model.labels else name
+        return chips, name if model.labels else _typed(name)
+
+    targets, target = row("Explain", "What to explain", key, subject.target)
+    contrasts, contrast = (
+        row("rather than", "Rather than", "contrast", subject.contrast) if has_contrast else (None, "")
+    )
+    try:
+        prediction = analysis.explain(**place | ({key: target} if target else {}), contrast=contrast or None)
+    except InputError:
+        _draw_chips(targets, contrasts, key, offered, (), ())  # a click is a way out
+        raise
+    wanted, rival = prediction.target.wanted, prediction.target.contrast
+    for ids in (default.target.wanted, wanted, rival):
+        if ids and not any(ids == each.ids and each.can_be_chosen for each in offered.values()):
+            offered[_unused(model.name_of(ids), ids, offered)] = Candidate(ids, prediction.probability_of(ids))
+    _draw_chips(targets, contrasts, key, offered, wanted, rival)
+    if len(prediction.target.rows) > 1:
+        note(f"This word is {len(prediction.target.rows)} masked tokens. The faint choices are for the first alone.")
+    if wanted == rival:
+        raise InputError(f"“{model.name_of(wanted)}” is set against itself. Choose another contrast, or “{_NOTHING}”.")
+    return prediction
+
+
+def _typed(name: str) -> str:
+    """As predictions are shown, "…ing" joins the word before."""
+    return name[1:] if name.startswith("…") and name[1:2].isalnum() else as_next_word(name)
+
+
+def _place(analysis: Analysis) -> dict[str, Any]:
+    """The clicked word is held by its first character, since tokens differ between models."""
+    text, kind = analysis.tokenized, analysis.model.kind
+
+    def token_at(character: str) -> int:
+        token = bisect_right(text.tokens.spans, int(character), key=lambda span: span[1])
+        if not 0 <= int(character) < len(text.text) or token == 0 if kind == "causal" else token in text.template:
+            raise ValueError(character)
+        return range(len(text.ids))[token]
+
+    token = None if kind == "classifier" else view.read("at", None, token_at)
+    if token is None:
+        return {}
+    if kind == "masked":
+        return {"position": token}
+    stop = bisect_right(text.words.of_token, text.words.of_token[token])
+    return {"position": token - 1, "continuation": text.ids[token:stop]}
+
+
+def _candidates(prediction: Prediction) -> dict[str, Candidate]:
+    offered: dict[str, Candidate] = {}
+    for name, index, probability in prediction.candidates(_CANDIDATES).itertuples(index=False):
+        offered[_unused(name, (index,), offered)] = Candidate((index,), probability, len(prediction.target.rows) == 1)
+    return offered
+
+
+def _unused(name: str, ids: tuple[int, ...], offered: dict[str, Candidate]) -> str:
+    """Two tokens may be shown alike, as a quotation mark is with and without a space."""
+    return f"{name} #{ids[0]}" if name in offered else name
+
+
+def _draw_chips(
+    targets: Any,
+    contrasts: Any,
+    key: str,
+    offered: dict[str, Candidate],
+    wanted: tuple[int, ...],
+    rival: tuple[int, ...],
+) -> None:
+    names = list(offered)
+    name_of = {candidate.ids: name for name, candidate in offered.items()}
+
+    def chips(colour: str, chosen: tuple[int, ...], can_choose: Callable[[Candidate], bool]) -> list[Piece]:
+        return [
+            Piece(
+                name,
+                index if each.can_be_chosen and can_choose(each) else None,
+                is_chosen=each.ids == chosen,
+                fill=f"linear-gradient(90deg, {pieces.tint(colour, 0.25)} {each.probability:.1%}, transparent 0)",
+                detail=percent(each.probability),
+            )
+            for index, (name, each) in enumerate(offered.items())
+        ]
+
+    def explain(index: int, _: int) -> None:
+        is_swap = offered[names[index]].ids == rival
+        view.put(**{key: names[index]}, **({"contrast": name_of[wanted]} if is_swap else {}))
+
+    def set_against(index: int, _: int) -> None:
+        view.put(contrast=names[index] if index >= 0 else "")
+
+    with targets:
+        pieces.draw(chips(FOR, wanted, lambda _: True), "targets", "chips", "What the model predicts", explain)
+    if contrasts is not None:
+        rivals = chips(AGAINST, rival, lambda each: each.ids != wanted)
+        nothing = Piece(_NOTHING, -1, is_chosen=not rival, hint="Explain it by itself")
+        with contrasts:
+            pieces.draw([*rivals, nothing], "contrasts", "chips against", "What to set against it", set_against)

@@ -1,0 +1,78 @@
+"""The words for and against a prediction, and a check of them."""
+
+import html
+from typing import Any
+
+import streamlit as st
+
+from heedful.core import verdicts
+from heedful.core.figures import predictions
+from heedful.core.model.tokens import Tokenized
+from heedful.core.prediction import Prediction
+from heedful.core.provenance import settings_of
+from heedful.core.scores import DEFAULT_EXPLANATION, SCORES
+from heedful.pages.views import explain_text
+from heedful.pages.widgets import view, working
+from heedful.pages.widgets.figure import show
+from heedful.pages.widgets.text import note
+
+UNITS = {"word": "Words", "sentence": "Sentences", "token": "Tokens"}
+_FIRST_SCORES = (DEFAULT_EXPLANATION, "relevance", "erasure")
+_LONG = 60  # tokens
+_FEWEST_SENTENCES = 3
+
+
+def n_own(text: Tokenized, unit: str) -> int:
+    units = text.units(unit)
+    return len(units.labels) - len(units.template)
+
+
+def draw(prediction: Prediction, is_answer: bool, bar: Any) -> None:
+    is_long = is_answer or len(prediction.text.ids) > _LONG
+    with bar:
+        method, unit = _choose_score(prediction, is_answer, is_long)
+    score, scores = SCORES[method], prediction.scores(method, unit)
+    left, right = st.columns([3, 2], gap="large")
+    with left:
+        explain_text.draw(prediction, is_answer, scores)
+    if scores["rank"].isna().all():
+        right.info(f"No whole {unit} of yours comes before this prediction, so there is nothing to rank.")
+        return
+    with right:
+        caption = score.meaning
+        if score.has_residual:
+            caption += f" The shares miss their total by {settings_of(scores)['residual']:.3f}."
+        show(predictions.scores(scores), "scores", caption)
+    with left:
+        verdict = st.empty()
+        if is_long and "method" not in view.current():
+            note("Relevance is shown because it takes one pass. Influence and erasure take one or two for each part.")
+        elif is_long and score.takes_units_whole and unit == "sentence" and "unit" not in view.current():
+            note(f"Sentences are shown because {score.title.lower()} reads the text again for each part.")
+        _check(prediction, method, unit, verdict)
+
+
+def _choose_score(prediction: Prediction, is_answer: bool, is_long: bool) -> tuple[str, str]:
+    offered = [name for name, score in SCORES.items() if score.explains_prediction and score.suits(prediction.model)]
+    titles = {name: SCORES[name].title for name in (*_FIRST_SCORES, *offered)}
+    default = "relevance" if is_long else DEFAULT_EXPLANATION
+    method = view.choice("Score", "method", titles, default, width=220, label_visibility="collapsed")
+    is_costly = is_long and SCORES[method].takes_units_whole
+    by_sentence = (is_answer or is_costly) and n_own(prediction.text, "sentence") >= _FEWEST_SENTENCES
+    unit = view.segments(
+        "Unit", "unit", UNITS, default="sentence" if by_sentence else "word", label_visibility="collapsed"
+    )
+    return method, unit
+
+
+def _check(prediction: Prediction, method: str, unit: str, slot: Any) -> None:
+    """Last, so that the explanation is on the screen while this is computed."""
+    slot.html('<div class="verdict waiting"><p>Checking this explanation…</p></div>')
+    request = prediction.model.name, prediction.context.ids, prediction.target, method, unit
+    check = working.remember("check", request, lambda: prediction.check(method, unit))
+    effect, agreement = verdicts.without_the_top(check, prediction.label, unit), verdicts.agreement(check, unit)
+    second = f'<p class="note">{html.escape(agreement)}</p>'
+    if not check.agree:
+        second = f'<p class="doubt"><b>Warning.</b> {html.escape(agreement)}</p>'
+    slot.html(f'<div class="verdict" role="status"><p>{html.escape(effect)}</p>{second}</div>')
+    note("Relevance traces the prediction back through the layers; erasure deletes each part in turn.")

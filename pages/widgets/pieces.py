@@ -1,0 +1,48 @@
+"""Words, tokens and candidates that can be clicked or dragged over. `pieces.js` draws them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import streamlit as st
+from plotly.colors import hex_to_rgb
+
+_HERE = Path(__file__).parent
+
+
+@dataclass(frozen=True)
+class Piece:
+    text: str
+    value: int | None = None  # what a click on it reports; None if it cannot be clicked
+    is_chosen: bool = False
+    has_space: bool = False  # before it
+    look: str = ""  # a class in `pieces.css`
+    fill: str = ""  # a CSS background
+    detail: str = ""  # in small type after the text
+    hint: str = ""
+
+
+def tint(colour: str, strength: float) -> str:
+    """See-through, so that it suits both themes."""
+    return f"rgba({','.join(map(str, hex_to_rgb(colour)))},{strength:.2f})"
+
+
+def draw(
+    pieces: Sequence[Piece],
+    key: str,
+    look: str,
+    label: str,
+    on_choice: Callable[[int, int], None],
+    ranges: bool = False,
+) -> None:
+    """`on_choice` hears the values of the first and last piece chosen, which are the same unless `ranges` is on."""
+
+    def chosen() -> None:
+        if values := st.session_state[key]["chosen"]:
+            on_choice(int(values[0]), int(values[1]))
+
+    css, js = ((_HERE / name).read_text() for name in ("pieces.css", "pieces.js"))
+    data = {"pieces": [asdict(piece) for piece in pieces], "look": look, "label": label, "ranges": ranges}
+    st.components.v2.component("pieces", html='<div class="pieces" role="group"></div>', css=css, js=js)(
+        data=data, key=key, on_chosen_change=chosen
+    )
