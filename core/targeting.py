@@ -147,7 +147,10 @@ def _checked_position(position: Any, n_tokens: int) -> int:
 
 def _token_ids(model: Model, before: str, given: Any) -> tuple[int, ...]:
     if given is None or isinstance(given, str):
-        return tuple(model.tokenizer.encode_after(before, given)) if given else ()
+        ids = tuple(model.tokenizer.encode_after(before, given)) if given else ()
+        if given and (not ids or model.tokenizer.unknown_id in set(ids) - model.tokenizer.special_ids):
+            raise InputError(f"{model.name} has no tokens for {given!r}. Choose another word.")
+        return ids
     if unknown := [token for token in given if not 0 <= token < model.tokenizer.n_ids]:
         raise InputError(f"{model.name} has token ids 0 to {model.tokenizer.n_ids - 1:,}, not {unknown[0]}.")
     return tuple(given)

@@ -35,7 +35,7 @@ def contributions(trace: Trace, target: Target) -> Contributions:
         def cut(layer: int, activation: Tensor) -> Tensor:
             if site == "stream" and layer > 0:
                 return activation
-            return parts.setdefault((site, layer), activation.detach().requires_grad_())
+            return parts.setdefault((site, layer), activation.detach().requires_grad_()).clone()  # some add in place
 
         return Edit(site, cut)
 

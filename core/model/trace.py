@@ -18,7 +18,7 @@ INTACT = Ablation()
 
 class Trace:
     def __init__(self, model: Model, ids: tuple[int, ...], ablation: Ablation = INTACT) -> None:
-        self.model, self.ids, self.ablation, self.edits = model, ids, ablation, ablation.edits(model)
+        self.model, self.ids, self.ablation = model, ids, ablation
         self.segments = segments_of(len(ids), model.is_causal)
         depth, last, stream_bytes = model.n_layers, model.n_layers - 1, 4 * len(ids) * model.width
         layer_bytes = 3 * stream_bytes if model.is_fast else stream_bytes + 4 * model.n_heads * len(ids) ** 2
@@ -30,6 +30,11 @@ class Trace:
         self._recomputed = Memo(1)
         self.n_bytes = depth * stream_bytes + len(kept) * layer_bytes + 4 * len(ids) ** 2 + 500_000
         self.forget()
+
+    @property
+    def edits(self) -> list[Edit]:
+        """For every further pass over this text."""
+        return self.ablation.edits(self.model)
 
     def forget(self) -> None:
         self.results = Memo(64)  # small ones only, such as a score for each token

@@ -36,6 +36,7 @@ class Vocabulary:
         self._backend = bare(backend)
         self.size: int = min(backend.get_vocab_size(), n_embeddings)
         self.mask_id: int | None = tokenizer.mask_token_id
+        self.unknown_id: int | None = tokenizer.unk_token_id
         self.mask_text: str | None = tokenizer.mask_token
         self.end_id: int | None = tokenizer.eos_token_id
         self.adds_start = is_causal and len(self._before) == 1
@@ -46,7 +47,7 @@ class Vocabulary:
             self.start_id = self.end_id if tokenizer.bos_token_id is None else tokenizer.bos_token_id
         self.opening = self._before if self.start_id is None else [self.start_id]  # what a prediction begins with
         special = {index for index, token in backend.get_added_tokens_decoder().items() if token.special}
-        self.special_ids = frozenset(special - {self.mask_id, tokenizer.unk_token_id} | {self.start_id, self.end_id})
+        self.special_ids = frozenset(special - {self.mask_id, self.unknown_id} | {self.start_id, self.end_id})
 
     @property
     def has_chat_template(self) -> bool:
