@@ -60,7 +60,7 @@ def understand_stimuli(
     """
     names = {"text_column": text_column, "group_by": group_by, "order": order, "item": item}
     names |= {"condition": condition, "reader": reader, "rt": rt}
-    return lay_out(load(source, header), names, text_per_line, close_gaps)
+    return lay_out(load(source, header, text_column), names, text_per_line, close_gaps)
 
 
 def predictors(source: Source | Stimuli, model: "ModelLike" = DEFAULT_MODEL) -> pd.DataFrame:
@@ -138,7 +138,7 @@ def regress(
     names: dict[str, Names] = {"text_column": text_column, "group_by": group_by, "order": order, "item": item}
     names |= {"condition": condition, "reader": reader, "rt": rt}
     if not isinstance(source, Stimuli):
-        source = lay_out(load(source, header), names, close_gaps=close_gaps)
+        source = lay_out(load(source, header, text_column), names, close_gaps=close_gaps)
     elif any(names.values()) or header is not None or close_gaps:
         raise InputError("These stimuli are already understood. Name their columns in `understand_stimuli`.")
     for warning in remarks_on_times(source):

@@ -6,7 +6,18 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))  # the plain reference and the browser driver
 
-PARTS = ("agreement", "engine", "features", "rankings", "commands", "growth", "dashboard", "peers")
+PARTS = (
+    "agreement",
+    "engine",
+    "models",
+    "explanations",
+    "features",
+    "rankings",
+    "commands",
+    "growth",
+    "dashboard",
+    "peers",
+)
 ON_REQUEST = ("visitors",)
 
 for part in sys.argv[1:] or PARTS:

@@ -11,6 +11,8 @@ from typing import Any
 import psutil
 import reference
 
+from heedful import load_model
+from heedful.core.model.memo import Memo
 from heedful.core.model.tokens import count_tokens
 from heedful.data.corpus import load_corpus
 
@@ -33,6 +35,12 @@ def texts_of(n_tokens: int, count: int, seed: int = 0) -> list[str]:
         if len(reference.encode(text)) == n_tokens and len(found) < count:
             found.append(text)
     return found
+
+
+def forget_passes(*names: str) -> None:
+    """So that no timing gains from the one before."""
+    for name in names:
+        load_model(name).traces = Memo(500_000_000, lambda trace: trace.n_bytes)
 
 
 def seconds(work: Callable[..., Any], *arguments: Any) -> float:

@@ -50,7 +50,9 @@ def _understood(arguments: Namespace, rt: str | None = None, text_per_line: bool
     from heedful.data.stimuli import lay_out, load
 
     names = {role: getattr(arguments, role) for role in ("text_column", *_ROLES)} | {"rt": rt}
-    return lay_out(load(arguments.file, arguments.header), names, text_per_line, arguments.close_gaps)
+    return lay_out(
+        load(arguments.file, arguments.header, arguments.text_column), names, text_per_line, arguments.close_gaps
+    )
 
 
 def predictors(arguments: Namespace) -> None:

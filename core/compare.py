@@ -26,6 +26,10 @@ class Comparison:
     attention_b: pd.DataFrame
     attention_difference: pd.DataFrame  # b less a
 
+    def __repr__(self) -> str:
+        tables = "scores, attention_a, attention_b and attention_difference"
+        return f"<Comparison of {len(self.scores):,} aligned words: {tables}>"
+
 
 def compare(
     a: Analysis, b: Analysis, method: str = "kl", layer: int = -1, head: int | None = None, **options: Any

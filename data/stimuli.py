@@ -51,34 +51,49 @@ def read_stimuli(
     text_per_line: bool = False,
     close_gaps: bool = False,
 ) -> pd.DataFrame:
-    """Stimuli as a table with one row a word. `heedful.api.reading.understand_stimuli` explains the parameters.
+    """Stimuli as a table with one row a word.
 
-    `column` is another name for `text_column`. The table has the source's own columns, then `text_id` and
-    `word_position`, both from 0, and `word`.
+    Parameters
+    ----------
+    source, text_column, group_by, order, item, condition, reader, header, text_per_line, close_gaps
+        As for `understand_stimuli`.
+    column
+        Another name for `text_column`.
 
+    Returns
+    -------
+    DataFrame
+        The source's own columns, then `text_id` and `word_position`, both from 0, and `word`.
+
+    Examples
+    --------
     >>> read_stimuli(["The old man the boat.", "Go on."])["text_id"].tolist()
     [0, 0, 0, 0, 0, 1, 1]
     """
     names = {"group_by": group_by, "order": order, "item": item, "condition": condition, "reader": reader}
     return lay_out(
-        load(source, header), {"text_column": text_column or column, **names}, text_per_line, close_gaps
+        load(source, header, text_column or column),
+        {"text_column": text_column or column, **names},
+        text_per_line,
+        close_gaps,
     ).words
 
 
-def load(source: Source, header: bool | None = None) -> Loaded:
+def load(source: Source, header: bool | None = None, text_column: str | None = None) -> Loaded:
+    """A list of tokens is read as a sentence only in the column that holds the text."""
     if isinstance(source, pd.DataFrame):
         table = source.rename(columns=str).reset_index(drop=True)
         if table.empty or not table.columns.is_unique:
             raise InputError("The table of stimuli needs at least one row, and a different name for each column.")
         return Loaded(table)
     if not isinstance(source, str | Path | File):
-        if not all(isinstance(text, str) for text in source):
+        if not isinstance(source, Sequence | pd.Series) or not all(isinstance(text, str) for text in source):
             raise InputError("Give stimuli as a path, a DataFrame, or a list with a string for each text.")
         return Loaded(list(source))
     file = source if isinstance(source, File) else File.at(source)
     if (text := plain_text(file, header)) is not None:
         return Loaded(text)
-    return Loaded(*read_table_with_note(file, header), file.max_unpacked)
+    return Loaded(*read_table_with_note(file, header, text_column), file.max_unpacked)
 
 
 def lay_out(

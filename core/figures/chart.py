@@ -19,6 +19,9 @@ class Chart:
     traces: list[dict[str, Any]]
     layout: dict[str, Any]
 
+    def __repr__(self) -> str:
+        return f"<Chart {self.title!r}: show it, or use .save(path), .plotly() or .table>"
+
     def plotly(self, dark: bool = False) -> go.Figure:
         return go.Figure({"data": self.traces, "layout": self.layout | {"template": template(dark)}})
 

@@ -1,6 +1,7 @@
 """Find a network's parts by watching it run, and let the active probe in at each of them."""
 
 import functools
+import inspect
 import re
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -36,7 +37,7 @@ def find_layers(network: nn.Module, depth: int) -> list[Layer]:
         layer.block.forward = functools.partial(_run_block, layer.block.forward, layer, index, depth)
     network.get_input_embeddings().register_forward_hook(_site_hook("embeddings"))  # type: ignore[operator]
     for module in network.modules():
-        if _ACTIVATION.search(type(module).__name__):
+        if _ACTIVATION.search(type(module).__name__) and len(inspect.signature(module.forward).parameters) == 1:
             module.forward = functools.partial(activate, forward=module.forward)
     return layers
 

@@ -39,7 +39,7 @@ class _WithSlope(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, _x: Tensor, output: Tensor, slope: Tensor | float, is_centred: bool) -> Tensor:
         ctx.slope, ctx.is_centred = slope, is_centred
-        return output.view_as(output)
+        return output.detach()
 
     @staticmethod
     def backward(ctx: Any, *grads: Tensor) -> tuple[Tensor, None, None, None]:

@@ -41,6 +41,8 @@ def survey(model: _Surveyed) -> bool:
         _refuse(model, "has an encoder and a decoder")
     if not model.layers:
         _refuse(model, "is not a stack of separate attention layers")
+    if not isinstance(model.network.get_input_embeddings()(torch.tensor(_IDS, device=model.network.device)), Tensor):
+        _refuse(model, "does not embed a token as one vector")
     _make_deterministic(model.network)
     model.use_attention(model.is_fast)
     try:
@@ -49,7 +51,8 @@ def survey(model: _Surveyed) -> bool:
         model.use_attention(is_fast=False)
         probe = _first_pass(model)
     if missing := [layer for layer in range(model.n_layers) if layer not in probe.heads]:
-        _refuse(model, f"has no plain softmax attention over its tokens in layer {missing[0]}")
+        others = "a recurrent or linear layer, or one with a learned sink"
+        _refuse(model, f"has no plain softmax attention over its tokens in layer {missing[0]}, but perhaps {others}")
     if not model.is_fast:
         _check_resuming(model, probe)
     first_query = Segment(slice(0, 1), slice(None))

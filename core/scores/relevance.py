@@ -14,7 +14,8 @@ from heedful.progress import track
 
 
 def rule_for(trace: Trace) -> Rule:
-    return ATTN_LRP if trace.model.architecture != "gpt2" else CP_LRP
+    """Holding attention constant found more on GPT-2 and on encoders, and sharing with it more on later decoders."""
+    return CP_LRP if trace.model.architecture == "gpt2" or not trace.model.is_causal else ATTN_LRP
 
 
 @differentiating()

@@ -1,7 +1,5 @@
 """The scan behind Rankings: the operator's, or one that the dashboard makes of the visitor's corpus."""
 
-import threading
-
 import streamlit as st
 
 from heedful import settings
@@ -46,7 +44,7 @@ def _sampled() -> ScanFolder:
         return ScanFolder(str(settings.scan_folder()))
     utterances, folder = resources.require_utterances(), _folder()
     shards = store.SAMPLE_SHARDS if utterances["n_tokens"].mean() < _LONG_UTTERANCE else 1
-    with _locks.get(folder.path, threading.Lock):  # visitors who arrive together share one run
+    with _locks.turn(folder.path):  # visitors who arrive together share one run
         if not folder.exists or (len(folder.shards()) < shards and folder.pending()):
             name, min_tokens = resources.corpus().name, resources.min_tokens()
             scan(utterances, folder.path, resources.model(), corpus=name, min_tokens=min_tokens, shards=shards)

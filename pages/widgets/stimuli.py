@@ -75,7 +75,8 @@ def _from_upload(sent: Upload) -> tuple[Hashable, Stimuli]:
     if sent.file.suffix not in (".parquet", ".jsonl", ".json"):  # these name their own columns
         with panel:
             header = {"yes": True, "no": False}.get(view.choice("The first row", "header", _HEADERS))
-    loaded = remember("stimuli-file", (sent.id, header), lambda: load(sent.file, header))
+    column = view.get("text_column") or None
+    loaded = remember("stimuli-file", (sent.id, header, column), lambda: load(sent.file, header, column))
     if not isinstance(loaded.contents, pd.DataFrame):
         by_line = view.switch("A text a line", "text_per_line", help="Otherwise each line primes the next.")
         return (sent.id, by_line), remember("stimuli", (sent.id, by_line), lambda: lay_out(loaded, {}, by_line))

@@ -6,7 +6,7 @@ import time
 
 import inseq
 
-method, texts = sys.argv[1], json.loads(sys.argv[2])
+method, texts = json.loads(sys.argv[1])
 model = inseq.load_model("openai-community/gpt2", method, device="cpu")
 options = {"n_steps": 50} if method == "integrated_gradients" else {}
 times = []
