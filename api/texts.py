@@ -132,14 +132,14 @@ def evaluate(
     ['relevance', 'random', 'recency']
     """
     from heedful.core import faithfulness
-    from heedful.core.faithfulness.known_answers import built_in, cases_of
+    from heedful.core.faithfulness.cases import built_in, cases_of
     from heedful.core.model.loading import load_model
 
     check_count("limit", limit)
     if isinstance(methods, str):
         raise InputError(f"methods takes a list of names, such as [{methods!r}].")
     if isinstance(known_answers, str | PathLike):
-        known_answers = read_table(File.at(Path(known_answers)))
+        known_answers = read_table(File.at(Path(known_answers)), header=True)
     if not isinstance(known_answers, pd.DataFrame | None):
         raise InputError(f"known_answers must be a file or a DataFrame, not {type(known_answers).__name__}.")
     cases = None if known_answers is None else cases_of(known_answers)

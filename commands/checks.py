@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 def declare(commands: Commands) -> None:
     add = commands.add(
         evaluate,
-        "test how faithful each score is, on 100 utterances by default",
+        "find which score to trust, on known answers and by default 100 utterances",
         corpus_arguments,
         model_arguments,
         format_argument,

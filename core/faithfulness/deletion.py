@@ -58,12 +58,16 @@ def flips(prediction: Prediction, word_scores: Mapping[str, np.ndarray]) -> pd.S
     return pd.Series(flipped, list(word_scores))
 
 
-def deletion_table(analysis: Analysis, methods: Sequence[str] | None = None, **options: Any) -> pd.DataFrame:
+def deletion_table(
+    analysis: Analysis, methods: Sequence[str] | None = None, *, last_kept: bool = False, **options: Any
+) -> pd.DataFrame:
     """The `deletion_curves` of one prediction. `options` choose it, as for `explain`."""
+    if last_kept:
+        analysis.model.require_next_token("Keeping the last token needs")
     prediction = analysis.prediction(only_options(("position", *TARGET_OPTIONS), options, "A deletion curve"))
     names = with_baselines(analysis.model, methods)
     scores = {name: unit_scores(prediction, name) for name in track(names, "Scoring")}
-    key = "curves", prediction.target, *names
-    table = prediction.context.results.get(key, lambda: deletion_curves(prediction, scores))
+    key = "curves", prediction.target, last_kept, *names
+    table = prediction.context.results.get(key, lambda: deletion_curves(prediction, scores, last_kept))
     measure = "share of the two probabilities" if prediction.target.contrast else "probability"
     return record(table.copy(), prediction.settings, measure=measure)

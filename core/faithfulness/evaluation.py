@@ -2,20 +2,29 @@
 
 import time
 from collections.abc import Sequence
+from itertools import islice
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from heedful.core.analysis import Analysis, analyze
+from heedful.core.faithfulness.cases import Case
 from heedful.core.faithfulness.deletion import deletion_curves, flips
-from heedful.core.faithfulness.known_answers import Case, hits
-from heedful.core.faithfulness.scores import BASELINES, correlation, unit_scores, with_baselines
+from heedful.core.faithfulness.known_answers import known_answer_table
+from heedful.core.faithfulness.scores import (
+    BASELINES,
+    available,
+    correlation,
+    require_prediction,
+    unit_scores,
+    with_baselines,
+)
+from heedful.core.faithfulness.shares import interval_columns, share_with_interval
 from heedful.core.intervals import mean_with_interval
 from heedful.core.model.catalog import DEFAULT_MODEL
 from heedful.core.model.loading import ModelLike, load_model
 from heedful.core.model.network import Model
-from heedful.core.provenance import Settings, record
+from heedful.core.provenance import Settings, record, settings_of
 from heedful.errors import InputError, UnsuitableModelError
 from heedful.progress import track
 
@@ -27,41 +36,63 @@ def evaluate(
     model: ModelLike = DEFAULT_MODEL,
     methods: Sequence[str] | None = None,
     known_answers: Sequence[Case] = (),
+    at_most: int | None = None,
 ) -> pd.DataFrame:
-    """One row a method: means with 95% intervals. The target is each text's last word, or its likeliest class."""
+    """One row a method: means with 95% intervals. The target is each text's last word, or its likeliest class.
+
+    With `at_most`, only so many of the texts are used, the first that suit.
+    """
     model = load_model(model)
-    if model.kind == "bare":
-        raise UnsuitableModelError(
-            f"{model.name} has no prediction head, so there is no prediction to test a score on."
-        )
+    require_prediction(model)
     names = with_baselines(model, methods)
-    cases = [case for text in texts if (case := _case(model, text))]
-    if not cases:
-        needs = "tokens" if model.kind == "classifier" else "tokens before its last word"
-        raise InputError(f"No utterance has {_FEWEST_TOKENS} {needs} and fits the model.")
+    cases, settings = _sample(model, texts, at_most)
+    known = known_answer_table(model, known_answers, names) if known_answers else None
     weights = [len(analysis.ids) for analysis, _ in cases]
     results = pd.concat([_measure(*case, names) for case in track(cases, "Evaluating", weights)])
     samples = {measure: results[measure].groupby(level=0) for measure in results.columns.drop("seconds")}
-    settings: Settings = model.settings | {"utterances": len(cases), "skipped": len(texts) - len(cases)}
+    rows = {name: dict[str, float]() for name in names}
+    for name in names:
+        for measure, by_method in samples.items():
+            estimate = share_with_interval if measure == "flips" else mean_with_interval
+            rows[name] |= interval_columns(measure, estimate(by_method.get_group(name).to_numpy(float)))
+        rows[name]["seconds_per_utterance"] = results["seconds"][results.index == name].mean()
+    table = pd.DataFrame([{"method": name, **row} for name, row in rows.items()])
+    if known is not None:
+        table, settings = known.merge(table, on="method"), settings | settings_of(known)
+    return record(table, settings)
+
+
+def flip_table(
+    model: Model, texts: Sequence[str], methods: Sequence[str] | None = None, at_most: int | None = None
+) -> pd.DataFrame:
+    """The `flips` of `evaluate` alone, which is far quicker than all its tests."""
+    if not model.has_exclusive_labels:
+        raise UnsuitableModelError(f"{model.name} does not choose one class, so there is none to change.")
+    names, (cases, settings) = with_baselines(model, methods), _sample(model, texts, at_most)
+    predictions = (analysis.explain() for analysis, _ in track(cases, "Evaluating"))
+    found = pd.DataFrame(
+        [flips(each, {name: unit_scores(each, name, "word") for name in names}) for each in predictions]
+    )
+    rows = [
+        {"method": name, **interval_columns("flips", share_with_interval(found[name].to_numpy()))} for name in names
+    ]
+    return record(pd.DataFrame(rows), settings)
+
+
+def _sample(
+    model: Model, texts: Sequence[str], at_most: int | None
+) -> tuple[list[tuple[Analysis, dict[str, Any]]], Settings]:
+    usable = ((number, case) for number, text in enumerate(texts, 1) if (case := _case(model, text)))
+    cases = dict(islice(usable, at_most))
+    if not cases:
+        needs = "tokens" if model.kind == "classifier" else "tokens before its last word"
+        raise InputError(f"No utterance has {_FEWEST_TOKENS} {needs} and fits the model.")
+    n_read = max(cases) if len(cases) == at_most else len(texts)
+    settings: Settings = model.settings | {"utterances": len(cases), "skipped": n_read - len(cases)}
     settings["target"] = "likeliest class" if model.kind == "classifier" else "last word"
     if model.predicts_next:
         settings["bos"] = model.tokenizer.start_id is not None
-    rows = {name: dict[str, float]() for name in names}
-    if known_answers:
-        found = hits(model, known_answers, names)
-        settings |= {"known_answers": len(found), "known_answers_missed": len(known_answers) - len(found)}
-        shares = 1 / found.groupby("kind")["kind"].transform("size").to_numpy(float)  # each kind counts the same
-        for name in names:
-            rows[name] |= _columns("known_answers", found[name].to_numpy(float), shares)
-    for name in names:
-        for measure, by_method in samples.items():
-            rows[name] |= _columns(measure, by_method.get_group(name).to_numpy(float))
-        rows[name]["seconds_per_utterance"] = results["seconds"][results.index == name].mean()
-    return record(pd.DataFrame([{"method": name, **row} for name, row in rows.items()]), settings)
-
-
-def _columns(measure: str, values: np.ndarray, weights: np.ndarray | None = None) -> dict[str, float]:
-    return dict(zip((measure, f"{measure}_low", f"{measure}_high"), mean_with_interval(values, weights), strict=True))
+    return list(cases.values()), settings
 
 
 def _case(model: Model, text: str) -> tuple[Analysis, dict[str, Any]] | None:
@@ -86,19 +117,21 @@ def _measure(analysis: Analysis, options: dict[str, Any], names: list[str]) -> p
     started, model = time.perf_counter(), analysis.model
     prediction = analysis.explain(**options)
     forward = time.perf_counter() - started
-    scores, seconds = {}, {}
+    scores, word_scores, seconds = {}, {}, {}
     for name in names:
         prediction.context.forget()  # or one score would be timed on another's work
         started = time.perf_counter()
         scores[name] = unit_scores(prediction, name)
         seconds[name] = time.perf_counter() - started + (0 if name in BASELINES else forward)
+        if model.has_exclusive_labels:
+            word_scores[name] = unit_scores(prediction, name, "word")  # now, while the token scores are remembered
     curves = deletion_curves(prediction, scores, last_kept=model.predicts_next)
     means = curves[curves["percent"] > 0].drop(columns="percent").groupby("method").mean()
     titles = {"deleted": "comprehensiveness", "kept": "sufficiency", "deleted_last_kept": "comprehensiveness_last_kept"}
     results = (curves["deleted"].iloc[0] - means).rename(columns=titles)
-    if model.kind != "classifier" or model.has_exclusive_labels:
+    if word_scores:
+        results["flips"] = flips(prediction, word_scores)
+    if "occlusion" in available(model):
         occlusion = scores["occlusion"] if "occlusion" in scores else unit_scores(prediction, "occlusion")
         results["occlusion_correlation"] = pd.Series({name: correlation(scores[name], occlusion) for name in names})
-    if model.has_exclusive_labels:
-        results["flips"] = flips(prediction, {name: unit_scores(prediction, name, "word") for name in names})
     return results.assign(seconds=pd.Series(seconds))

@@ -15,15 +15,29 @@ from heedful.core.prediction import Prediction
 from heedful.core.provenance import record, settings_of
 from heedful.core.score_table import pool
 from heedful.core.scores import SCORES, TARGET_OPTIONS, find_score, only_options
+from heedful.errors import UnsuitableModelError
 from heedful.progress import track
 
 BASELINES = {"random": "Random order", "recency": "Most recent first"}
 TITLES = {name: score.title for name, score in SCORES.items()} | BASELINES
 
 
+def require_prediction(model: Model) -> None:
+    if model.kind == "bare":
+        raise UnsuitableModelError(
+            f"{model.name} has no prediction head, so there is no prediction to test a score on."
+        )
+
+
+def available(model: Model) -> list[str]:
+    """Occlusion compares distributions, and a classifier that scores each label by itself has none."""
+    has_distribution = model.kind != "classifier" or model.has_exclusive_labels
+    return [name for name, score in SCORES.items() if score.suits(model) and (has_distribution or name != "occlusion")]
+
+
 def with_baselines(model: Model, methods: Sequence[str] | None) -> list[str]:
     """By default, all the scores that the model has."""
-    chosen = [name for name, score in SCORES.items() if score.suits(model)] if methods is None else methods
+    chosen = available(model) if methods is None else methods
     for name in set(chosen) - set(BASELINES):
         find_score(name)
     return list(dict.fromkeys([*chosen, *BASELINES]))

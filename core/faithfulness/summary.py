@@ -10,12 +10,12 @@ _TESTS = {
     "known_answers": ("at finding the word that is known to decide a prediction", "{:.0%}"),
     "flips": ("at changing the class when its top fifth of words is deleted", "{:.0%}"),
     "comprehensiveness_last_kept": (
-        "at lowering the prediction when its top tokens, bar the last, are deleted",
+        "at lowering the prediction when its top tokens, other than the last, are deleted",
         "{:.2f}",
     ),
     "comprehensiveness": ("at lowering the prediction when its top tokens are deleted", "{:.2f}"),
 }
-_NEVER_RECOMMENDED = ["reliance"]  # it always puts the last token first
+_NEVER_RECOMMENDED = ["reliance", "occlusion"]  # they put the last token first, whatever decides the prediction
 _MOST_NAMED = 4
 
 
@@ -24,10 +24,13 @@ def deciding_test(table: pd.DataFrame) -> str | None:
     return next((test for test in _TESTS if test in table and table[f"{test}_low"].notna().any()), None)
 
 
-def summarize(table: pd.DataFrame) -> str:
-    """A recommendation, and then how KL fares. Two scores are told apart only if their intervals do not overlap."""
+def summarize(table: pd.DataFrame, recommends: bool = True) -> str:
+    """A recommendation, and then how KL fares. Two scores are told apart only if their intervals do not overlap.
+
+    Without `recommends` it only reports, for a table that lacks the most telling test.
+    """
     if (test := deciding_test(table)) is None:
-        return "There are too few utterances for intervals, so no score can be called better than another."
+        return "There are too few cases for intervals, so no score can be called better than another."
     rows = table.set_index("method").sort_values(test, ascending=False, kind="stable")
     mean, low, high = (rows[test + bound] for bound in ("", "_low", "_high"))
     task, form = _TESTS[test]
@@ -42,14 +45,15 @@ def summarize(table: pd.DataFrame) -> str:
     scores = [name for name in rows.index if name not in (*BASELINES, *_NEVER_RECOMMENDED)]
     proven = [name for name in scores if low[name] > high[baseline]]
     if not proven:
-        sentences = [f"On this sample no score is clearly better than {named([baseline])} {task}. Try a larger one."]
-    elif close := [name for name in scores if name != proven[0] and high[name] >= low[proven[0]]]:
-        sentences = [
-            f"Use {named(proven[:1])}: it clearly beats the baselines {task}. This sample cannot tell it apart from "
-            f"{named(close)}."
-        ]
+        sentences = [f"On this sample no score can be recommended over {named([baseline])} {task}. Try a larger one."]
     else:
-        sentences = [f"Use {named(proven[:1])}: it clearly beats every other score here {task}."]
+        best = proven[0]
+        unbeaten = [name for name in rows.index if name != best and not high[name] < low[best]]
+        beaten = "the baselines" if unbeaten or len(rows) == len(BASELINES) + 1 else "every other score here"
+        subject = f"Use {named([best])}: it" if recommends else named([best])
+        sentences = [f"{subject} clearly beats {beaten} {task}."]
+        if close := [name for name in unbeaten if name in scores]:
+            sentences.append(f"This sample cannot tell it apart from {named(close)}.")
     if "kl" in rows.index and proven[:1] != ["kl"]:
         verb = "beats" if "kl" in proven else "loses to" if high["kl"] < low[baseline] else "cannot be told apart from"
         sentences.append(f"{named(['kl'])} {verb} {named([baseline])}.")

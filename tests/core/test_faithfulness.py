@@ -1,11 +1,22 @@
+import math
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 import reference
-from scipy.stats import bootstrap, spearmanr
+import tiny_models
+import torch
+from scipy.stats import binomtest, bootstrap, spearmanr
 
+from heedful.api.texts import evaluate
 from heedful.core import analyze, faithfulness
+from heedful.core.faithfulness.cases import Case, built_in, cases_of
+from heedful.core.faithfulness.shares import share_with_interval
 from heedful.core.intervals import mean_with_interval
+from heedful.core.model.loading import load_model
+from heedful.data.files import File
+from heedful.data.tables import read_table
 from heedful.errors import InputError
 
 
@@ -46,16 +57,20 @@ def test_nothing_to_evaluate(tiny):
         faithfulness.evaluate(["Hi.", "...", ""], tiny)
 
 
-def test_the_summary_says_where_kl_loses():
-    rows = {"kl": 0.2, "attention": 0.7, "random": 0.0, "recency": 0.6}
-    columns = {
-        m + bound: [v + shift for v in rows.values()]
-        for m in faithfulness.MEASURES
-        for bound, shift in (("", 0), ("_low", -0.15), ("_high", 0.15))
-    }
-    summary = faithfulness.summarize(pd.DataFrame({"method": list(rows)} | columns))
-    assert "loses to “most recent first” (0.20 against 0.60)" in summary
-    assert "cannot be told apart from “random order”" in summary
+def results(measure="known_answers", reach=0.05, **means):
+    values = np.array(list((means := {"random": 0.1, "recency": 0.3} | means).values()))
+    bounds = {measure: values, f"{measure}_low": values - reach, f"{measure}_high": values + reach}
+    return pd.DataFrame({"method": list(means)} | bounds)
+
+
+@pytest.mark.parametrize(
+    ("kl", "verb"),
+    [(0.1, "loses to"), (0.25, "cannot be told apart from"), (0.35, "cannot be told apart from"), (0.5, "beats")],
+)
+def test_the_summary_says_how_kl_fares(kl, verb):
+    assert faithfulness.summarize(results(kl=kl, attention=0.7)).endswith(
+        f"KL ({kl:.0%}) {verb} Most recent first (30%)."
+    )
 
 
 def test_intervals_agree_with_scipy():
@@ -64,13 +79,109 @@ def test_intervals_agree_with_scipy():
     assert mean_with_interval(values) == pytest.approx((values.mean(), *expected), abs=0.015)
 
 
-@pytest.mark.parametrize(("second", "has_winner"), [(0.212, False), (0.15, True)])
+@pytest.mark.parametrize(("second", "has_winner"), [(0.71, False), (0.69, True)])
 def test_the_summary_names_a_winner_only_where_intervals_support_it(second, has_winner):
-    means = np.array([0.216, second, 0.0, 0.1])
-    bounds = {"": means, "_low": means - 0.02, "_high": means + 0.02}
-    columns = {measure + bound: values for measure in faithfulness.MEASURES for bound, values in bounds.items()}
-    table = pd.DataFrame({"method": ["reliance", "gradient", "random", "recency"]} | columns)
-    summary = faithfulness.summarize(table)
-    assert ("that Reliance ranks highest" in summary) == ("Reliance agrees best" in summary) == has_winner
-    assert summary.count("intervals of Reliance and Gradient overlap") == (0 if has_winner else 2)
-    assert "too few" in faithfulness.summarize(table.assign(comprehensiveness_low=np.nan))
+    summary = faithfulness.summarize(results(gradient=second, relevance=0.8))
+    assert summary.startswith("Use Relevance (80%): it clearly beats ")
+    assert ("every other score" in summary) == has_winner
+    assert ("cannot tell it apart from Gradient" in summary) != has_winner
+
+
+def test_nothing_is_recommended_without_support():
+    assert "no score can be recommended over Most recent" in faithfulness.summarize(results(relevance=0.39))
+    assert "too few" in faithfulness.summarize(results(relevance=0.9, reach=np.nan))
+    assert "Use" not in faithfulness.summarize(results(relevance=0.9), recommends=False)
+
+
+@pytest.mark.parametrize("leader", ["reliance", "occlusion"])
+def test_a_score_that_favours_the_last_token_is_neither_recommended_nor_said_to_be_beaten(leader):
+    summary = faithfulness.summarize(results("comprehensiveness_last_kept", relevance=0.6, **{leader: 0.9}))
+    assert summary.startswith("Use Relevance (0.60): it clearly beats the baselines") and leader not in summary.lower()
+
+
+def test_known_answers_outweigh_deletion():
+    table = results(relevance=0.9, gradient=0.5).merge(results("comprehensiveness", relevance=0.5, gradient=0.9))
+    assert faithfulness.summarize(table).startswith("Use Relevance")
+
+
+@pytest.mark.parametrize("n_hits", [0, 7, 20])
+def test_the_interval_of_a_share_agrees_with_scipy(n_hits):
+    expected = binomtest(n_hits, 20).proportion_ci(method="wilson")
+    assert share_with_interval(1.0 * (np.arange(20) < n_hits)) == pytest.approx((n_hits / 20, *expected), abs=1e-9)
+
+
+def test_unequal_weights_widen_a_shares_interval():
+    """Nine of weight 1 and one of weight 3 are worth 12² / 18 = 8 outcomes."""
+    found = share_with_interval(1.0 * (np.arange(10) < 9), np.array([1.0] * 9 + [3]))
+    assert found == pytest.approx((0.75, *binomtest(6, 8).proportion_ci(method="wilson")))
+
+
+def test_only_so_many_suitable_texts_are_used(tiny):
+    texts = ["Hi.", "We went to the shop.", "No.", "They came home so late.", "Oh.", "It is a fine day."]
+    settings = faithfulness.evaluate(texts, tiny, [], at_most=2).attrs
+    assert (settings["utterances"], settings["skipped"]) == (2, 2)
+
+
+@pytest.mark.parametrize("family", ["distilbert", "llama"])
+def test_flips_follow_their_definition(tmp_path, family):
+    network, tokenizer = tiny_models.network(family, "classifier"), tiny_models.tokenizer_for(family)
+    model = load_model(tiny_models.saved(tmp_path, family, "classifier"))
+    texts = [" ".join(re.findall("[a-z]+", line.lower())[:8]) for line in reference.LINES[:40]]
+
+    def classify(words):
+        return int(network(torch.tensor([tokenizer(" ".join(words)).input_ids])).logits.argmax())
+
+    flipped = [classify(words) != classify(words[: -math.ceil(len(words) / 5)]) for words in map(str.split, texts)]
+    assert 0 < sum(flipped) < len(texts)
+    for table in (faithfulness.flip_table(model, texts, []), faithfulness.evaluate(texts, model, [])):
+        assert table.set_index("method")["flips"]["recency"] == pytest.approx(np.mean(flipped))
+
+
+def test_a_classifier_of_several_labels_at_once_has_no_flips_and_no_occlusion(tmp_path):
+    folder = tiny_models.saved(tmp_path, "bert", "classifier", problem_type="multi_label_classification")
+    table = faithfulness.evaluate(["you were not at home"], folder)
+    assert not {"flips", "occlusion_correlation"} & set(table) and table["comprehensiveness"].notna().all()
+
+
+def test_each_built_in_cue_is_the_word_that_decides():
+    cases = built_in()
+    assert len({case.text for case in cases}) == 80
+    for case in cases:
+        cue, target = case.text[case.cue_start :].split()[0], case.target.strip()
+        is_right = {
+            "verb": cue.endswith("s") == (target == "are"),
+            "noun": (cue == "those") == (case.target == case.contrast + "s"),
+            "receiver": cue == target and case.text.count(cue) == 1,
+        }
+        assert case.text[case.cue_start - 1] == " " and is_right.get(case.kind, True)
+
+
+def test_on_gpt2_the_first_built_in_cases_support_a_recommendation(gpt2):
+    table = faithfulness.known_answer_table(gpt2, built_in()[:20], ["relevance", "kl"])
+    assert faithfulness.summarize(table).startswith("Use Relevance")
+
+
+def test_a_file_of_known_answers_keeps_its_spaces(tiny, tmp_path, monkeypatch):
+    (file := tmp_path / "known.csv").write_text('text,continuation,contrast,cue_start\n" A b"," (",",",3\n')
+    monkeypatch.setattr(faithfulness, "evaluate", lambda *given: given[-1])
+    assert evaluate(["We went to the shop."], tiny, known_answers=file) == [Case("", " A b", " (", ",", 3)]
+
+
+def test_the_real_known_answers_are_read(real_data):
+    plain = pd.read_csv(real_data / "known-answers.csv", keep_default_na=False)
+    cases = cases_of(read_table(File.at(real_data / "known-answers.csv"), header=True))
+    assert [list(case) for case in cases] == plain.to_numpy().tolist()
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ({"continuation": "is"}, "need the columns"),
+        ({"continuation": " ", "cue": "b"}, "1 has no continuation"),
+        ({"continuation": "is", "cue": "a"}, "'a' 2 times"),
+        ({"continuation": "is", "cue_start": 9}, "outside its text"),
+    ],
+)
+def test_bad_known_answers(row, message):
+    with pytest.raises(InputError, match=message):
+        cases_of(pd.DataFrame([{"text": "a b a"} | row]))

@@ -10,9 +10,10 @@ from scipy import stats
 
 from heedful.core import analyze, faithfulness
 from heedful.core.compare import compare, compare_predictions
+from heedful.core.faithfulness.cases import Case
 
 PERCENTS = [0, 10, 20, 30, 40, 50]
-MEASURES = ["comprehensiveness", "sufficiency", "occlusion_correlation"]
+MEASURES = ["comprehensiveness", "sufficiency", "comprehensiveness_last_kept", "occlusion_correlation"]
 METHODS = ["kl", "received", "rollout", "gradient", "occlusion"]  # the last token has no attention received
 
 # Model-written: what comes before each text's last word, that word, and what follows it. An interval needs ten.
@@ -42,7 +43,8 @@ def naive_scores(prediction, method):
 
 
 def naive_curves(prediction, scores):
-    """The target's probability with the top tokens deleted, and with only those kept: [percent, 2]."""
+    """The target's probability with the top tokens deleted, with only those kept, and with the top of all but
+    the last deleted: [percent, 3]."""
     ids = prediction.context[1:]
     order = sorted(range(len(ids)), key=lambda index: math.inf if math.isnan(scores[index]) else -scores[index])
     curves = []
@@ -50,7 +52,9 @@ def naive_curves(prediction, scores):
         top = order[: math.ceil(len(ids) * percent / 100)]
         deleted = [token for index, token in enumerate(ids) if index not in top]
         kept = [token for index, token in enumerate(ids) if index in top]
-        curves.append([prediction.probability(deleted), prediction.probability(kept)])
+        top_earlier = [index for index in order if index < len(ids) - 1][: math.ceil((len(ids) - 1) * percent / 100)]
+        last_kept = [token for index, token in enumerate(ids) if index not in top_earlier]
+        curves.append([prediction.probability(each) for each in (deleted, kept, last_kept)])
     return np.array(curves)
 
 
@@ -72,11 +76,11 @@ def test_agreement_and_deletion_curves(model, ablate, options):
     correlations = [[spearman(expected[row], expected[column]) for column in names] for row in names]
     assert_close(faithfulness.agreement(scores).loc[names, names], correlations)
 
-    curves = faithfulness.deletion_table(analysis, METHODS, **options)
+    curves = faithfulness.deletion_table(analysis, METHODS, last_kept=True, **options)
     for name, values in (expected | {"random": scores["random"].to_numpy()}).items():
         own = curves[curves["method"] == name]
         assert own["percent"].tolist() == PERCENTS
-        assert_close(own[["deleted", "kept"]], naive_curves(prediction, values), atol=0)
+        assert_close(own[["deleted", "kept", "deleted_last_kept"]], naive_curves(prediction, values), atol=0)
 
 
 def test_the_evaluation_of_a_corpus(model):
@@ -100,6 +104,26 @@ def test_the_evaluation_of_a_corpus(model):
                 found_bounds.append(table.loc[name, [f"{measure}_low", f"{measure}_high"]])
                 bounds.append(naive.bootstrap_bounds(values, np.ones(len(values))))
     naive.assert_same_intervals(found_bounds, bounds)
+
+
+def test_known_answers(model):
+    """Each text is a case twice, with its rivals both ways round, so the model gets exactly one right."""
+    methods, cases, hits = ["kl", "rollout", "gradient", "recency"], [], {}
+    for index, (before, _, _) in enumerate(UTTERANCES):
+        words, kind = model.tokens_of_words(before), "rare" if index < 2 else "common"
+        cue = (0, len(words) - 1)[index % 2]
+        cue_start = before.rindex(" ") + 1 if cue else 0
+        for target, contrast in ((" dog", " cat"), (" cat", " dog")):
+            cases.append(Case(kind, before, target, contrast, cue_start))
+            prediction = NaivePrediction(model, before, continuation=target, contrast=contrast)
+            if prediction.probability(prediction.context[1:]) > 0.5:
+                for name in methods:
+                    top = np.argmax(naive.by_word(naive_scores(prediction, name), words, name))
+                    hits.setdefault(name, {}).setdefault(kind, []).append(top == cue)
+    table = faithfulness.evaluate(["The dog saw the cat"], model.folder, methods, cases).set_index("method")
+    expected = [np.mean([np.mean(of_kind) for of_kind in hits[name].values()]) for name in methods]
+    assert_close(table["known_answers"][methods], expected)
+    assert len(set(expected)) > 1 and (table.attrs["known_answers"], table.attrs["known_answers_missed"]) == (10, 10)
 
 
 def aligned(values, rows):
