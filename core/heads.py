@@ -1,6 +1,8 @@
 """What each head does, and what breaks without it."""
 
 import functools
+from collections.abc import Collection
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -10,7 +12,7 @@ from torch import Tensor
 
 from heedful.core.analysis import Analysis
 from heedful.core.circuits.tables import by_head
-from heedful.core.model.ablation import LayerAndHead
+from heedful.core.model.ablation import Ablation, LayerAndHead
 from heedful.core.model.catalog import DEFAULT_MODEL
 from heedful.core.model.loading import ModelLike, load_model
 from heedful.core.model.network import Model
@@ -21,6 +23,7 @@ from heedful.core.scores.divergence import diverge
 from heedful.progress import track
 
 _PERIOD, _SEQUENCES = 50, 4
+INDUCTION_FROM = 0.3  # the least induction score of what counts as an induction head
 
 
 def roles(model: ModelLike = DEFAULT_MODEL) -> pd.DataFrame:
@@ -81,6 +84,28 @@ def strongest(analysis: Analysis, measure: str) -> LayerAndHead:
         table = behaviour(analysis).fillna(0)
     best = table.loc[table[measure].idxmax()]
     return int(best["layer"]), int(best["head"])
+
+
+def induction_heads(model: Model) -> list[LayerAndHead]:
+    """All of them, since the rest make up for the loss of a few."""
+    table = roles(model)
+    found = table[table["induction"] >= INDUCTION_FROM]
+    return list(zip(found["layer"].tolist(), found["head"].tolist(), strict=True))
+
+
+def hardest_hit(analysis: Analysis, ablated: Collection[LayerAndHead]) -> int:
+    """The position whose next token loses the most probability without these heads.
+
+    Only where the two tokens have followed each other before, if there is such a place.
+    """
+    bos = analysis.tokenized.takes_start and len(analysis.ids) < analysis.model.context  # as a prediction has
+    intact = Analysis(analysis.tokenized, analysis.model, bos, Ablation())
+    before, after = (
+        2 ** -side.scores("surprisal")["score"].to_numpy()[1:] for side in (intact, intact.ablating(ablated))
+    )
+    pairs = pd.Series(list(pairwise(analysis.ids)))
+    is_repeat, losses = pairs.duplicated(), pd.Series(before - after)
+    return int((losses[is_repeat] if is_repeat.any() else losses).idxmax()) if len(pairs) else 0
 
 
 def effects(analysis: Analysis, **options: Any) -> pd.DataFrame:

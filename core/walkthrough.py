@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 
+import numpy as np
 import pandas as pd
 import torch
 from torch import Tensor
@@ -21,6 +22,9 @@ class Walkthrough:
     products: pd.DataFrame  # query times key, for each token and dimension
     scores: pd.DataFrame  # for each token: dot_product, scaled, masked, weight
     values: pd.DataFrame  # weight times value for each token, then their sum
+    scale: float  # what each dot product is multiplied by
+    soft_cap: float | None  # the bound that it is then squeezed within
+    n_outside_window: int  # the tokens that are masked for being too far away, and not for coming later
 
 
 def walk_through(analysis: Analysis, layer: int, head: int, query: int) -> Walkthrough:
@@ -57,26 +61,37 @@ def walk_through(analysis: Analysis, layer: int, head: int, query: int) -> Walkt
             [*labels[:in_view], "Σ output"],
             [*positions[:in_view], None],
         ),
+        heads.scale,
+        heads.soft_cap,
+        int((~sees[:in_view]).sum()),
     )
 
 
 def _embeddings(analysis: Analysis, row: int) -> pd.DataFrame:
     token, entering = analysis.model.embed(analysis.trace.ids[row]).float(), analysis.trace.inputs[0][0, row].float()
-    if analysis.model.architecture != "gpt2":  # the others rotate queries and keys, or normalise the sum
-        return pd.DataFrame(token[None].cpu().numpy(), ["token"])
-    return pd.DataFrame(torch.stack([token, entering - token, entering]).cpu().numpy(), ["token", "position", "sum"])
+    if analysis.model.architecture == "gpt2":
+        rows = {"token": token, "position": entering - token, "sum": entering}
+    elif token.shape != entering.shape:
+        rows = {"first layer's input": entering}
+    elif torch.allclose(token, entering):
+        rows = {"token": token}
+    else:
+        rows = {"token": token, "first layer's input": entering}
+    return pd.DataFrame(torch.stack(list(rows.values())).cpu().numpy(), list(rows))
 
 
 def with_a_repeat(analysis: Analysis) -> Analysis:
     """An induction head needs something to have been said before: the text twice, unless it repeats itself already."""
     pairs = list(pairwise(analysis.ids))
     has_room = 2 * len(analysis.ids) + 4 < analysis.model.context
-    if len(set(pairs)) < len(pairs) or not has_room:
+    n_repeated = len(pairs) - len(set(pairs))
+    if n_repeated >= max(1, len(pairs) // 5) or not has_room:
         return analysis
     return analyze(f"{analysis.text} {analysis.text}", analysis.model, analysis.bos, analysis.ablated)
 
 
 def sharpest_query(analysis: Analysis, layer: int, head: int) -> int:
-    """The position that gives the most weight to one token other than the sink."""
-    beyond_sink = analysis.attention(layer, head).to_numpy()[int(analysis.bos) :, 1:]
+    """The position that gives the most weight to one token other than a sink: the first, or a special one."""
+    sinks = [0, *(position + int(analysis.bos) for position in analysis.tokenized.template)]
+    beyond_sink = np.delete(analysis.attention(layer, head).to_numpy()[int(analysis.bos) :], sinks, axis=1)
     return int(beyond_sink.max(axis=1, initial=0).argmax())

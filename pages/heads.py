@@ -4,7 +4,8 @@ from heedful.core.analysis import analyze
 from heedful.pages.views import ablation, roles, walkthrough
 from heedful.pages.widgets import controls, picker, resources, view
 
-analysis, bar = analyze(picker.pick(), resources.model(), view.flag("bos")), controls.row()
+model = resources.model()
+analysis, bar = analyze(picker.pick(), model, controls.bos(model)), controls.row()
 with bar:
     tab = view.tabs({"map": "Roles", "steps": "Step by step", "ablate": "Ablate"})
 
@@ -15,4 +16,4 @@ elif tab == "steps":
 else:
     ablation.draw(analysis, bar)
 with bar:
-    controls.start_token()
+    controls.start_token(model)

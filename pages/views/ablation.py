@@ -6,17 +6,20 @@ from typing import Any
 import streamlit as st
 
 from heedful.core import heads
-from heedful.core.analysis import Analysis, analyze
+from heedful.core.analysis import Analysis
 from heedful.core.compare import compare_predictions, compare_tokens
-from heedful.core.figures import maps, plots
+from heedful.core.figures import ablation, plots
 from heedful.core.figures.theme import numbered
 from heedful.core.model.ablation import parse_heads
 from heedful.core.provenance import settings_of
+from heedful.pages.views.outcome import OF_KIND, percent, same_target
 from heedful.pages.widgets import controls, view
 from heedful.pages.widgets.figure import show
-from heedful.pages.widgets.text import nats
+from heedful.pages.widgets.text import counted, literal, nats, note
 
 _RANK_UNASKED_UP_TO = 40  # tokens; ranking runs the model once for each head
+_REPLACEMENTS = {"zero": "Zeros", "mean": "Its mean"}
+_REPLACED_BY = {"zero": "zeros", "mean": "its mean on a fixed, model-written passage"}
 
 
 def add(head: str) -> None:
@@ -25,42 +28,77 @@ def add(head: str) -> None:
     view.put(view="ablate", ablate=list(dict.fromkeys([*chosen, head])))
 
 
-def draw(intact: Analysis, bar: Any) -> None:
-    model = intact.model
+def draw(analysis: Analysis, bar: Any) -> None:
+    model = analysis.model
     names = [f"{layer}.{head}" for layer in range(model.n_layers) for head in range(model.n_heads)]
     with bar:
-        chosen = view.several("Ablated heads, as layer.head", "ablate", names, placeholder="None", width=360)
+        chosen = view.several("Ablated heads, as layer.head", "ablate", names, placeholder="None", width=440)
+        how = view.segments("Replace a head's output by", "ablation", _REPLACEMENTS)
+    intact, ablated = analysis.ablating((), how), analysis.ablating(parse_heads(",".join(chosen)), how)
+    if model.kind == "bare":
+        note(f"{model.name} has no prediction head, so only the change in its attention can be shown.")
+        _draw_importance(intact, ablated)
+        return
+    with bar:
         rank = view.switch("Rank all heads", "rank", len(intact.ids) <= _RANK_UNASKED_UP_TO)
-    ablated = analyze(intact.text, model, intact.bos, parse_heads(",".join(chosen)))
-    options = controls.prediction(intact, with_contrast=False)
+    options = controls.prediction(intact)
+    options |= same_target(intact.explain(**options))
+    if chosen:
+        st.info(literal(_outcome(intact, ablated, options)))
 
     def toggle(point: list[Any]) -> None:
         view.put(ablate=sorted(set(chosen) ^ {f"{int(point[0])}.{int(point[1])}"}, key=names.index))
 
     left, right = st.columns(2, gap="medium") if rank else (st.container(), st.container())
     with right:
-        _draw_changes(intact, ablated, options)
+        _draw_prediction(intact, ablated, options)
+        _draw_importance(intact, ablated)
     if rank:
         with left:
-            effects = heads.effects(intact, **options).sort_values("effect", ascending=False)
-            top = ", ".join(f"{row.layer}.{row.head}" for row in effects[:5].itertuples())
-            title, name = "Effect of ablating each head alone", "KL of the prediction (nats)"
-            chart = maps.head_map(effects, "effect", title, name, sorted(ablated.ablated))
-            show(chart, "effects", f"Largest first: {top}. Click a head to ablate or restore it.", toggle)
+            effects = heads.effects(intact, **options).sort_values("log_prob_change", kind="stable")
+            is_odds = model.kind == "classifier" or options.get("contrast")
+            chart = ablation.effects(
+                effects, f"Change in {'log-odds' if is_odds else 'log-probability'}", sorted(ablated.ablated)
+            )
+            needed = effects[effects["log_prob_change"] < 0][:5]
+            top = ", ".join(f"{row.layer}.{row.head}" for row in needed.itertuples()) or "none"
+            caption = (
+                f"Blue heads speak for “{settings_of(effects)['target']}”, which falls without them; orange ones speak "
+                f"against it. Most for it: {top}. Click a head to ablate or restore it."
+            )
+            show(chart, "effects", caption, toggle)
 
 
-def _draw_changes(intact: Analysis, ablated: Analysis, prediction: dict[str, Any]) -> None:
-    target = intact.explain(**prediction).target
-    table = compare_predictions(intact, ablated, prediction["position"], continuation=target.wanted)
-    sides, outcome = {"a": "Intact"}, "No head is ablated yet. Choose some above to see what changes."
-    if ablated.ablated:
-        sides["b"], outcome = "Ablated", f"Ablation moves the prediction by {nats(settings_of(table)['kl'])} of KL."
-        if not math.isnan(before := intact.perplexity()):
-            outcome += f" The text's perplexity goes from {before:,.1f} to {ablated.perplexity():,.1f}."
-    chart = plots.series(
-        table, table["token"].tolist(), sides, "What comes next, the continuation first", "Probability", height=220
+def _outcome(intact: Analysis, ablated: Analysis, options: dict[str, Any]) -> str:
+    before, after = intact.explain(**options), ablated.explain(**options)
+    return (
+        f"Without {counted(len(ablated.ablated), 'head')}, the probability of “{before.label}” goes from "
+        f"{percent(before.probability)} to {percent(after.probability)}."
     )
+
+
+def _draw_prediction(intact: Analysis, ablated: Analysis, options: dict[str, Any]) -> None:
+    table = compare_predictions(intact, ablated, **options)
+    outcome = "No head is ablated yet. Choose some above to see what changes."
+    if ablated.ablated:
+        outcome = f"Ablation moves the whole prediction by {nats(settings_of(table)['kl'])} of KL."
+        if intact.model.predicts_next and not math.isnan(before := intact.perplexity()):
+            outcome += f" The text's perplexity goes from {before:,.1f} to {ablated.perplexity():,.1f}."
+    title = f"{OF_KIND[intact.model.kind]}, the chosen one first"
+    chart = plots.series(table, table["token"].tolist(), _sides(ablated), title, "Probability", height=220)
     show(chart, "prediction", outcome)
+
+
+def _draw_importance(intact: Analysis, ablated: Analysis) -> None:
     scores = compare_tokens(intact, ablated)
-    chart = plots.series(scores, numbered(scores["token"].tolist()), sides, "KL importance", "KL (nats)", height=220)
-    show(chart, "importance", "Ablating a head zeroes its output, which changes attention in later layers only.")
+    labels = numbered(scores["token"].tolist())
+    chart = plots.series(scores, labels, _sides(ablated), "KL importance", "KL (nats)", height=220)
+    caption = (
+        f"An ablated head still attends, but its output is replaced by {_REPLACED_BY[ablated.ablation.method]}. "
+        "So attention changes in later layers only."
+    )
+    show(chart, "importance", caption)
+
+
+def _sides(ablated: Analysis) -> dict[str, str]:
+    return {"a": "Intact", "b": "Ablated"} if ablated.ablated else {"a": "Intact"}

@@ -12,11 +12,11 @@ from heedful.core.faithfulness import TITLES
 from heedful.core.figures import maps, plots
 from heedful.core.figures.theme import row_labels
 from heedful.core.provenance import settings_of
-from heedful.core.scores import SCORES
-from heedful.pages.widgets import controls
+from heedful.pages.views.evaluation import FIRST_SCORES
+from heedful.pages.widgets import controls, view
 from heedful.pages.widgets.figure import show
 
-_SLOW, _SLOW_FROM_TOKENS = ("integrated-gradients", "occlusion"), 64
+_SLOW, _SLOW_FROM_TOKENS = ("influence", "erasure", "occlusion", "integrated-gradients"), 64
 _SIDES = {
     "deleted": ("Deleting the top tokens", "A good ranking makes the curve fall fast (comprehensiveness)."),
     "kept": ("Keeping only the top tokens", "A good ranking brings the curve back early (sufficiency)."),
@@ -29,11 +29,11 @@ def _quick(analysis: Analysis, methods: Iterable[str]) -> list[str]:
 
 def draw_scores(analysis: Analysis, bar: Any) -> None:
     with bar:
-        methods = controls.methods("methods_scores", _quick(analysis, SCORES))
+        methods = controls.methods("methods_scores", _quick(analysis, faithfulness.available(analysis.model)))
     users = faithfulness.target_users(methods)
     scores = faithfulness.score_table(analysis, methods, **controls.prediction(analysis, with_target=bool(users)))
     if len(scores) < 2:
-        st.info("One token cannot be ranked. Type a longer text, or predict after a later token.")
+        st.info("One token cannot be ranked. Type a longer text, or choose a later prediction.")
         return
     left, right = st.columns([5, 4], gap="medium")
     with left:
@@ -41,7 +41,7 @@ def draw_scores(analysis: Analysis, bar: Any) -> None:
         caption = "Each row ranks the tokens by one score; a blank has none. The last two rows are baselines."
         if users:
             title += f"; † explains “{settings_of(scores)['target']}”"
-            caption += " Rows without † are the same for any continuation."
+            caption += " Rows without † are the same whatever is predicted."
         grid = table.pivot(index="method", columns="position", values="percentile").loc[scores.columns]
         rows = [f"{TITLES[name]} †" if name in users else TITLES[name] for name in scores]
         chart = maps.matrix(grid.set_axis(row_labels(scores), axis=1), title, "Percentile within the score", rows=rows)
@@ -55,15 +55,21 @@ def draw_scores(analysis: Analysis, bar: Any) -> None:
 
 def draw_deletion(analysis: Analysis, bar: Any) -> None:
     with bar:
-        methods = controls.methods("methods_deletion", _quick(analysis, ["kl", "attention", "reliance", "occlusion"]))
+        methods = controls.methods("methods_deletion", _quick(analysis, FIRST_SCORES))
+        hint = "Losing the last token breaks any sentence, which flatters a score that ranks it first."
+        last_kept = analysis.model.predicts_next and view.switch("Never delete the last token", "last_kept", help=hint)
     options = controls.prediction(analysis)
-    table, target = faithfulness.deletion_table(analysis, methods, **options), analysis.explain(**options).target
+    table = faithfulness.deletion_table(analysis, methods, last_kept=last_kept, **options)
+    target = analysis.explain(**options).target
     axis = f"Probability of “{analysis.model.name_of(target.wanted)}”"
     if target.contrast:
         own, rival = analysis.model.name_of(target.wanted), analysis.model.name_of(target.contrast)
         axis = f"p({own}) / (p({own}) + p({rival}))"
     table["method"] = table["method"].map(TITLES)
     for column, (side, (title, caption)) in zip(st.columns(2, gap="medium"), _SIDES.items(), strict=True):
-        chart = plots.curves(table, "percent", side, "method", title, f"Tokens {side} (%)", axis)
+        measure = side
+        if last_kept and side == "deleted":
+            measure, title = "deleted_last_kept", f"{title}, but not the last"
+        chart = plots.curves(table, "percent", measure, "method", title, f"Tokens {side} (%)", axis)
         with column:
             show(chart, side, caption + " Scores that pick the same tokens share a line.")

@@ -1,60 +1,106 @@
 """Methods: how faithful each score is on a sample of the corpus."""
 
 import hashlib
+from collections.abc import Callable, Sequence
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from heedful.core import faithfulness
 from heedful.core.faithfulness import BASELINES, TITLES
 from heedful.core.figures import plots
 from heedful.core.model.memo import Memo
+from heedful.core.model.network import Model
 from heedful.core.provenance import record, settings_of
 from heedful.core.sampling import shuffled
-from heedful.core.scores import SCORES
 from heedful.pages.widgets import controls, resources, view
 from heedful.pages.widgets.figure import show
-from heedful.pages.widgets.text import note
+from heedful.pages.widgets.text import counted, note
 
-_MEASURES = {  # title, axis, caption
-    "occlusion_correlation": (
-        "Agreement with occlusion",
-        "Spearman correlation (higher is better)",
-        "Whether a score orders the tokens as deleting each one does.",
+FIRST_SCORES = ["influence", "relevance", "kl", "attention"]
+_MEASURES = {  # title, axis, what it rewards
+    "known_answers": (
+        "Finding the deciding word",
+        "Share of cases (higher is better)",
+        "How often a score ranks first the word that is known to decide the prediction.",
+    ),
+    "flips": (
+        "Changing the class",
+        "Share of texts (higher is better)",
+        "How often the class changes once the fifth of the words that a score ranks highest is deleted.",
+    ),
+    "comprehensiveness_last_kept": (
+        "Deleting the top tokens, but not the last",
+        "Fall in probability (higher is better)",
+        "Rewards finding earlier tokens that the prediction needs. Losing the last would break any sentence.",
     ),
     "comprehensiveness": (
-        "Comprehensiveness",
+        "Deleting the top tokens",
         "Fall in probability (higher is better)",
-        "How far the target's probability falls when the top tokens are deleted.",
+        "Rewards finding tokens that the prediction needs (comprehensiveness).",
     ),
     "sufficiency": (
-        "Sufficiency",
+        "Keeping only the top tokens",
         "Fall in probability (lower is better)",
-        "How far it falls when only they are kept.",
+        "Rewards finding tokens that are enough by themselves (sufficiency).",
+    ),
+    "occlusion_correlation": (
+        "Agreement with occlusion",
+        "Spearman correlation",
+        "Whether a score orders the tokens as the occlusion score does. This is a likeness, and no proof of quality.",
     ),
 }
-_evaluations = Memo(32)  # means only, so visitors can share them
+_shared = Memo(32)
 
 
-def draw(bar: Any) -> None:
-    model = resources.model()
+def remembered(test: Callable[..., pd.DataFrame], is_private: bool, model: Model, *inputs: Any) -> pd.DataFrame:
+    """Visitors share a result, unless it comes from someone's upload."""
+    memo = st.session_state.setdefault("evaluations", Memo(8)) if is_private else _shared
+    key = hashlib.sha256(repr([test.__name__, model.source, model.settings, inputs]).encode()).digest()
+    return memo.get(key, lambda: test(model, *inputs))
+
+
+def on_the_corpus(test: Callable[..., pd.DataFrame], model: Model, methods: list[str], size: int) -> pd.DataFrame:
+    texts = shuffled(resources.require_utterances(), 3 * size)["text"].tolist()  # some may be too short or too long
+    table = remembered(test, resources.upload() is not None, model, texts, methods, size)
+    return record(table, settings_of(table), corpus=resources.corpus().name, min_tokens=resources.min_tokens())
+
+
+def deletion_tests(model: Model, texts: Sequence[str], methods: list[str], size: int) -> pd.DataFrame:
+    return faithfulness.evaluate(texts, model, methods, at_most=size)
+
+
+def show_measure(table: pd.DataFrame, measure: str) -> None:
+    title, axis, caption = _MEASURES[measure]
+    labels = [TITLES[name] for name in table["method"]]
+    show(plots.intervals(table, labels, {measure: axis}, title, list(BASELINES.values())), measure, caption)
+
+
+def measures_of(table: pd.DataFrame) -> list[str]:
+    """The most telling first."""
+    return [measure for measure in _MEASURES if measure in table]
+
+
+def draw(model: Model, bar: Any) -> None:
     with bar:
         size = view.choice("Utterances", "sample", [10, 30, 100, 300], width=110)
-        methods = controls.methods("methods_corpus", [name for name in SCORES if name != "integrated-gradients"])
-    texts = shuffled(resources.require_utterances(), size)["text"].tolist()
-    key = hashlib.sha256(repr([model.source, model.settings, methods, texts]).encode()).digest()
-    table = _evaluations.get(key, lambda: faithfulness.evaluate(texts, model, methods))
-    table = record(table, settings_of(table), corpus=resources.corpus().name, min_tokens=resources.min_tokens())
-    st.info(faithfulness.summarize(table))
-    table = table.sort_values("occlusion_correlation", ascending=False)
-    labels = [TITLES[name] for name in table["method"]]
-    for column, (measure, (title, axis, caption)) in zip(st.columns(3, gap="medium"), _MEASURES.items(), strict=True):
-        with column:
-            show(plots.intervals(table, labels, {measure: axis}, title, list(BASELINES.values())), measure, caption)
+        methods = controls.methods("methods_corpus", FIRST_SCORES)
+    table = on_the_corpus(deletion_tests, model, methods, size)
+    st.info(faithfulness.summarize(table, recommends=False))
+    measures = measures_of(table)
+    table = table.sort_values(measures[0], ascending=False, kind="stable")
+    for start in range(0, len(measures), 2):
+        for column, measure in zip(st.columns(2, gap="medium"), measures[start:], strict=False):
+            with column:
+                show_measure(table, measure)
+    settings = settings_of(table)
     note(
-        f"Means over {settings_of(table)['utterances']} random utterances, whose last words are the targets. "
-        "Lines are 95% intervals, and grey dots are baselines."
+        f"Means over {counted(settings['utterances'], 'random utterance')}, predicting the {settings['target']} of "
+        "each. Lines are 95% intervals, and grey dots are baselines that never look at the model."
     )
+    if model.predicts_next:
+        note("All but the first test favour any score that puts the last token first, as “Most recent first” shows.")
     times = table.set_index("method")["seconds_per_utterance"].drop(list(BASELINES))
     if len(times):
         note(

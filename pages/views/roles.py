@@ -19,7 +19,7 @@ _ROLES = {
 _MEASURES = _ROLES | {
     "sink": ("Sink share", "On this text: mean attention to the first token."),
     "entropy": ("Entropy", "On this text: how widely attention is spread, in nats."),
-    "distance": ("Attention distance", "On this text: how many tokens back attention reaches on average."),
+    "distance": ("Attention distance", "On this text: how many tokens away attention reaches on average."),
     "kl": ("KL from the first layer", "On this text: mean KL from the first layer's attention to this one, in nats."),
 }
 

@@ -1,0 +1,87 @@
+"""Methods: which score to use, by the most telling test that the model can take."""
+
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from heedful.core import faithfulness
+from heedful.core.faithfulness.cases import Case, built_in, cases_of
+from heedful.core.model.network import Model
+from heedful.core.provenance import record, settings_of
+from heedful.core.sampling import shuffled
+from heedful.core.scores import SCORES
+from heedful.data.tables import TABLE_SUFFIXES, read_table
+from heedful.pages.views import evaluation
+from heedful.pages.widgets import controls, resources, view
+from heedful.pages.widgets.text import counted, heading, literal, note
+from heedful.pages.widgets.uploads import Upload, uploader
+
+_SIZES, _MOST_UPLOADED = [20, 40, 80], 1000
+
+
+def draw(model: Model, bar: Any) -> None:
+    with bar:
+        size_menu = st.container(width=110)
+        methods = controls.methods("methods_trust", evaluation.FIRST_SCORES)
+        sent = _own_cases(model)
+    with size_menu:
+        size = view.choice("Cases", "cases", [*_SIZES, _MOST_UPLOADED] if sent else _SIZES)
+    if sent or model.kind != "classifier":
+        table, how = _known_answers(model, methods, size, sent)
+    else:
+        table, how = _on_the_corpus(model, methods, size)
+    st.info(faithfulness.summarize(table))
+    measure = evaluation.measures_of(table)[0]
+    left, right = st.columns([3, 2], gap="large")
+    with left:
+        evaluation.show_measure(table.sort_values(measure, ascending=False, kind="stable"), measure)
+        note("Lines are 95% intervals, and grey dots are baselines that never look at the model.")
+    with right:
+        heading("The test")
+        for paragraph in how:
+            note(paragraph)
+        note("One test is not the whole truth: “Deletion tests” has others.")
+    if methods:
+        heading("The scores")
+        for name in methods:
+            note(f"{SCORES[name].title}: {SCORES[name].meaning}")
+
+
+def _own_cases(model: Model) -> Upload | None:
+    answer = "label" if model.kind == "classifier" else "continuation"
+    with st.popover("Your own cases", icon=":material/upload:").container(width=380):
+        st.caption(literal(f"A table with the columns text, {answer} and cue, the word that decides the answer."))
+        st.caption("A contrast and a kind are optional. Only you can see the file.")
+        return uploader("Known answers", "known-answers-file", TABLE_SUFFIXES)
+
+
+def _known_answers(model: Model, methods: list[str], size: int, sent: Upload | None) -> tuple[pd.DataFrame, list[str]]:
+    if sent:
+        every, source = cases_of(read_table(sent.file, header=True)), sent.file.name
+        cases = shuffled(pd.DataFrame({"case": every}), size)["case"].tolist()
+    else:
+        cases, source = built_in()[:size], "the built-in, model-written set"
+    table = evaluation.remembered(faithfulness.known_answer_table, sent is not None, model, cases, methods)
+    table = record(table, settings_of(table), corpus=source)
+    return table, [
+        f"In each case one word decides the answer. {_example(cases[0])} A good score ranks that word first.",
+        f"Only cases that the model gets right are scored: {settings_of(table)['known_answers']:,} of "
+        f"{counted(len(cases), 'case')} from {source}. Each kind of case counts the same.",
+    ]
+
+
+def _example(case: Case) -> str:
+    cue, rival = "".join(case.text[case.cue_start :].split()[:1]), case.contrast.strip()
+    answer = f"“{case.target.strip()}” rather than “{rival}”" if rival else f"“{case.target.strip()}”"
+    return f"For “{case.text[:200]}” the answer is {answer}, because of “{cue}”."
+
+
+def _on_the_corpus(model: Model, methods: list[str], size: int) -> tuple[pd.DataFrame, list[str]]:
+    test = faithfulness.flip_table if model.has_exclusive_labels else evaluation.deletion_tests
+    table = evaluation.on_the_corpus(test, model, methods, size)
+    return table, [
+        "If a score has found the words behind a class, deleting them should change the model's mind.",
+        f"These are {counted(settings_of(table)['utterances'], 'random utterance')} of {resources.corpus().name}. "
+        "For a fairer test, put texts like those that the classifier was trained on in the Corpus menu above.",
+    ]
