@@ -18,11 +18,18 @@ def declare(commands: Commands) -> None:
     add("--corpus", metavar="PATH", help="Cornell's folder or zip, a corpus file, or a Hub data set")
     add("--scan", metavar="DIR", help="a folder made by `heedful scan`, for the Rankings page")
     add("--add-model", action="append", metavar="M", help="also offer this Hub name or folder; may be repeated")
+    add("--any-model", action="store_true", help="let the model menu take any Hub name; on localhost only")
     add("--no-browser", action="store_true", help="do not open a browser")
 
 
 def app(arguments: Namespace) -> None:
+    if (arguments.any_model or settings.any_model()) and arguments.host not in settings.LOCAL_HOSTS:
+        raise InputError(
+            f"--any-model and HEEDFUL_ANY_MODEL are for localhost only: on {arguments.host}, anyone could make the "
+            "server download anything. Offer a model with --add-model."
+        )
     chosen = {
+        "HEEDFUL_ANY_MODEL": "yes" if arguments.any_model else None,
         "HEEDFUL_CORPUS": arguments.corpus,
         "HEEDFUL_TEXT_COLUMN": arguments.text_column,
         "HEEDFUL_HEADER": {True: "yes", False: "no"}.get(arguments.header),

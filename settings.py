@@ -7,6 +7,7 @@ import platformdirs
 
 from heedful.errors import InputError
 
+LOCAL_HOSTS = ("localhost", "127.0.0.1", "::1")
 _ANSWERS = {"": None, "yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
 
 
@@ -22,12 +23,21 @@ def text_column() -> str | None:
     return os.environ.get("HEEDFUL_TEXT_COLUMN") or None
 
 
+def _yes_or_no(variable: str) -> bool | None:
+    said = os.environ.get(variable, "").strip().lower()
+    if said not in _ANSWERS:
+        raise InputError(f"{variable} must be yes or no, not {said!r}.")
+    return _ANSWERS[said]
+
+
 def header() -> bool | None:
     """Whether the corpus's first row names its columns, if the operator says."""
-    said = os.environ.get("HEEDFUL_HEADER", "").strip().lower()
-    if said not in _ANSWERS:
-        raise InputError(f"HEEDFUL_HEADER must be yes or no, not {said!r}.")
-    return _ANSWERS[said]
+    return _yes_or_no("HEEDFUL_HEADER")
+
+
+def any_model() -> bool:
+    """Whether the operator wants to type Hub names into the model menu."""
+    return bool(_yes_or_no("HEEDFUL_ANY_MODEL"))
 
 
 def scan_folder() -> str | None:

@@ -19,7 +19,7 @@ from heedful.commands.arguments import (
     model_arguments,
 )
 from heedful.commands.corpus import read_utterances, table_arguments
-from heedful.core.model.catalog import UNITS
+from heedful.core.model.catalog import ABLATIONS, UNITS
 from heedful.core.scores import SCORES
 from heedful.core.scores.options import DIVERGENCES, Options
 from heedful.errors import InputError, NoEffectWarning
@@ -28,7 +28,7 @@ from heedful.terminal import note
 if TYPE_CHECKING:
     import pandas as pd
 
-_FIGURE_DEFAULTS = {"method": "kl", "unit": "token", "hide_first": False}
+_FIGURE_DEFAULTS = {"method": "kl", "unit": "token", "hide_first": False, "template": False}
 
 
 def declare(commands: Commands) -> None:
@@ -53,7 +53,10 @@ def _score_arguments(parser: Parser) -> None:
     add("--method", choices=SCORES, default="kl", metavar="NAME", help=f"{', '.join(SCORES)} (default: %(default)s)")
     add("--unit", choices=UNITS, default="token")
     add("--bos", action=argparse.BooleanOptionalAction, help="the start token first (default: as the tokenizer has it)")
-    add("--ablate", default="", metavar="L.H,...", help="heads to zero, such as 4.11,5.5")
+    add("--ablate", default="", metavar="L.H,...", help="heads to ablate, such as 4.11,5.5")
+    add("--ablation", choices=ABLATIONS, default="zero", help="what replaces their output (default: %(default)s)")
+    add("--chat", action="store_true", help="put the text in the model's chat template, as a user's message")
+    add("--template", action="store_true", help="rank special tokens and the chat template's too")
     add = parser.add_argument_group("options that some scores take", argument_default=argparse.SUPPRESS).add_argument
     add("--layers", type=int, nargs=2, metavar=("A", "B"), help="the layers that KL compares (default: 0 -1)")
     add("--layer", type=int, help="for one-layer scores and attention figures (default: -1, the last)")
@@ -72,11 +75,27 @@ def _options(arguments: Namespace) -> dict[str, Any]:
     return {field.name: getattr(arguments, field.name) for field in fields(Options) if field.name in arguments}
 
 
-def _analysis(arguments: Namespace) -> Any:
-    from heedful.core.analysis import analyze
+def _ablated(arguments: Namespace) -> Any:
     from heedful.core.model.ablation import parse_heads
 
-    return analyze(arguments.text, chosen_model(arguments), arguments.bos, parse_heads(arguments.ablate))
+    if arguments.ablation != "zero" and not arguments.ablate:
+        raise InputError("--ablation says what replaces the heads of --ablate. Name some, such as --ablate 4.11.")
+    return parse_heads(arguments.ablate)
+
+
+def _analysis(arguments: Namespace) -> Any:
+    from heedful.core.analysis import analyze
+    from heedful.core.corpus_scores import as_message
+
+    given, heads = as_message(arguments.text) if arguments.chat else arguments.text, _ablated(arguments)
+    return analyze(given, chosen_model(arguments), arguments.bos, heads, ablation=arguments.ablation)
+
+
+def _note_infinite(table: "pd.DataFrame") -> None:
+    from heedful.core.why import why_infinite
+
+    if "score" in table:
+        note(why_infinite(table["score"]))
 
 
 @contextmanager
@@ -91,16 +110,25 @@ def _warnings_as_notes() -> Iterator[None]:
 def score(arguments: Namespace) -> "pd.DataFrame":
     if (arguments.text is None) == (arguments.file is None):
         raise InputError("Give either a text or --file.")
-    if arguments.file is None:
-        if os.path.isfile(arguments.text):  # noqa: PTH113 (Path raises for a long text)
-            note("That is also a file's name. To score what is in it, use --file.")
-        return _analysis(arguments).scores(arguments.method, arguments.unit, **_options(arguments))
+    table = _score_text(arguments) if arguments.file is None else _score_file(arguments)
+    _note_infinite(table)
+    return table
+
+
+def _score_text(arguments: Namespace) -> "pd.DataFrame":
+    if os.path.isfile(arguments.text):  # noqa: PTH113 (Path raises for a long text)
+        note("That is also a file's name. To score what is in it, use --file.")
+    analysis = _analysis(arguments)
+    return analysis.scores(arguments.method, arguments.unit, template=arguments.template, **_options(arguments))
+
+
+def _score_file(arguments: Namespace) -> "pd.DataFrame":
     _, utterances = read_utterances(arguments.file, arguments)
     from heedful.core.corpus_scores import score_utterances
-    from heedful.core.model.ablation import parse_heads
 
-    chosen = chosen_model(arguments), arguments.method, arguments.unit, arguments.bos, parse_heads(arguments.ablate)
-    return score_utterances(utterances, *chosen, **_options(arguments))
+    chosen = {name: getattr(arguments, name) for name in ("method", "unit", "bos", "ablation", "chat", "template")}
+    chosen["ablate"] = _ablated(arguments)
+    return score_utterances(utterances, chosen_model(arguments), **chosen, **_options(arguments))
 
 
 @_warnings_as_notes()
@@ -112,4 +140,6 @@ def figure(arguments: Namespace) -> None:
     for name, default in _FIGURE_DEFAULTS.items():  # a kind of figure refuses options that it does not take
         if getattr(arguments, name) != default:
             options[name] = getattr(arguments, name)
-    _analysis(arguments).figure(arguments.kind, **options).save(path, arguments.size, not arguments.no_heading)
+    chart = _analysis(arguments).figure(arguments.kind, **options)
+    _note_infinite(chart.table)
+    chart.save(path, arguments.size, not arguments.no_heading)

@@ -7,12 +7,13 @@ import pandas as pd
 
 from heedful.core.alignment import Pair, align
 from heedful.core.analysis import Analysis
+from heedful.core.model.kinds import DESCRIPTIONS
 from heedful.core.model.network import Model
 from heedful.core.provenance import of_both, record, settings_of
 from heedful.core.scores import find_score
 from heedful.core.scores.divergence import diverge
 from heedful.core.scores.options import Options, Tokens
-from heedful.errors import InputError
+from heedful.errors import InputError, UnsuitableModelError
 
 GAP = "∅"
 
@@ -45,6 +46,11 @@ def compare(
 
 def compare_scores(a: Analysis, b: Analysis, method: str = "kl", **options: Any) -> pd.DataFrame:
     """By aligned word. A score that uses a target explains the same one on both sides, by default that of `a`."""
+    if find_score(method).uses_target and a.model.kind != b.model.kind:
+        raise UnsuitableModelError(
+            f"{a.model.name} is {DESCRIPTIONS[a.model.kind]} and {b.model.name} is {DESCRIPTIONS[b.model.kind]}, so "
+            "they have no prediction in common to explain. Choose a score of the text, such as KL."
+        )
     first = a.scores(method, "word", **options)
     if find_score(method).uses_target:
         options |= _same_target(a, b, Options(**options))
@@ -56,7 +62,7 @@ def compare_scores(a: Analysis, b: Analysis, method: str = "kl", **options: Any)
         "score_a": left["score"].array,
         "word_b": right["token"].fillna(GAP).array,
         "score_b": right["score"].array,
-        "difference": right["score"].to_numpy() - left["score"].to_numpy(),
+        "difference": (right["score"].reset_index(drop=True) - left["score"].to_numpy()).array,
         "position_a": left["position"].astype("Int64").array,
         "position_b": right["position"].astype("Int64").array,
     }

@@ -5,6 +5,7 @@ from typing import Any, cast
 import pandas as pd
 
 from heedful.core.analysis import analyze
+from heedful.core.inputs import Chat
 from heedful.core.model.ablation import LayerAndHead
 from heedful.core.model.catalog import DEFAULT_MODEL
 from heedful.core.model.loading import ModelLike, load_model
@@ -19,6 +20,10 @@ _AT_ONCE = 2000
 _OWN = ("target", "residual")  # these differ between utterances, so they are columns and not settings
 
 
+def as_message(text: str) -> Chat:
+    return [{"role": "user", "content": text}]
+
+
 def score_utterances(
     utterances: pd.DataFrame,
     model: ModelLike = DEFAULT_MODEL,
@@ -26,15 +31,23 @@ def score_utterances(
     unit: str = "token",
     bos: bool | None = None,
     ablate: tuple[LayerAndHead, ...] = (),
+    *,
+    ablation: str = "zero",
+    chat: bool = False,
+    template: bool = False,
     **options: Any,
 ) -> pd.DataFrame:
-    """The rows of `Analysis.scores` for each utterance in order, with its `utterance_id`."""
+    """The rows of `Analysis.scores` for each utterance in order, with its `utterance_id`.
+
+    With `chat`, each is a user's message in the model's template.
+    """
     chosen = checked_options(method, options)
     used = {name: value for name, value in options.items() if name in find_score(method).options}
     model, analyses = load_model(model), []
     for identifier, text in zip(utterances["utterance_id"], utterances["text"], strict=True):
         try:  # all are checked before any is run
-            analyses.append((identifier, analyze(text, model, bos, ablate)))
+            given = as_message(text) if chat else text
+            analyses.append((identifier, analyze(given, model, bos, ablate, ablation=ablation)))
         except InputError as error:
             raise InputError(f"Utterance {identifier}: {error}") from error
     if not analyses:
@@ -45,13 +58,20 @@ def score_utterances(
         batch = analyses[start : start + _AT_ONCE]
         if can_pack:
             packed = paper_kl_of_many(model, [analysis.rows for _, analysis in batch])
-            found = [a.tabulate(values, method, unit, Options()) for (_, a), values in zip(batch, packed, strict=True)]
+            found = [
+                analysis.tabulate(values, method, unit, Options(), template)
+                for (_, analysis), values in zip(batch, packed, strict=True)
+            ]
         else:
-            found = [analysis.scores(method, unit, **used) for _, analysis in track(batch, "Scoring")]
+            found = [
+                analysis.scores(method, unit, template=template, **used) for _, analysis in track(batch, "Scoring")
+            ]
         shared = {key: value for key, value in settings_of(found[0]).items() if key not in ("position", *_OWN)}
         found = [_with_own_settings(table) for table in found]
         tables.append(pd.concat(found, keys=[identifier for identifier, _ in batch], names=["utterance_id", None]))
     table = pd.concat(tables).reset_index(level=0).reset_index(drop=True)
+    if "template" in table:  # an utterance without such tokens has no such column
+        table["template"], shared["template_ranked"] = table["template"].eq(True), template
     prediction = {
         name: getattr(chosen, name) for name in ("position", "continuation", "contrast", "label") if name in used
     }

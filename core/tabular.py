@@ -1,6 +1,7 @@
 """Tables as CSV, TSV and JSON, with the model and settings on every row."""
 
 import json
+import math
 from collections.abc import Mapping
 
 import pandas as pd
@@ -55,6 +56,9 @@ def to_text(table: pd.DataFrame, form: str) -> str:
     """`csv` and `tsv` put an apostrophe before text that a spreadsheet would run. `json` is exact."""
     flat = recorded(table)
     if form == "json":
+        for name in flat.select_dtypes("floating"):  # JSON has no such number, and null would mean missing
+            if flat[name].abs().eq(math.inf).any():
+                flat[name] = flat[name].astype(object).replace({math.inf: "Infinity", -math.inf: "-Infinity"})
         return json.dumps(json.loads(flat.to_json(orient="records", double_precision=15)), ensure_ascii=False) + "\n"
     for name in flat.select_dtypes(exclude=["number", "bool"]):
         flat[name] = _guarded(flat[name].astype(str))

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from heedful.core.analysis import Analysis
@@ -16,6 +17,16 @@ from heedful.errors import InputError
 class Why:
     distributions: pd.DataFrame  # position, token, and its weight in the `first` and the `last` layer compared
     by_layer: pd.DataFrame  # layer, and the divergence from the first layer compared to it
+
+
+def why_infinite(*scores: pd.Series) -> str:
+    """A sentence for whoever is shown these values, or nothing if all are finite."""
+    if not any(np.isinf(values).any() for values in scores):
+        return ""
+    return (
+        "KL is infinite, and so neither ranked nor drawn, where one layer's window hides a token that the other layer "
+        "sees. Choose the Jensen-Shannon divergence, or two layers with the same window."
+    )
 
 
 def why(analysis: Analysis, position: int, **options: Any) -> Why:

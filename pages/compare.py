@@ -8,15 +8,22 @@ from heedful.core.analysis import analyze
 from heedful.core.compare import compare_attention, compare_scores
 from heedful.core.figures import kinds, maps, plots
 from heedful.core.figures.theme import row_labels
-from heedful.core.model.catalog import offered
+from heedful.core.model.catalog import DEFAULT_MODEL
 from heedful.core.provenance import settings_of
 from heedful.core.removal import without_words
 from heedful.core.scores import SCORES
-from heedful.pages.widgets import controls, picker, resources, view
+from heedful.core.why import why_infinite
+from heedful.pages.widgets import controls, model_menu, picker, resources, view
 from heedful.pages.widgets.figure import show
 from heedful.pages.widgets.text import note
 
 PAIR = "The key to the old cabinets is on the table.", "The keys to the cabinets are on the table."
+RELATIVES = {
+    "distilgpt2": "gpt2",
+    "smollm2-135m-instruct": "smollm2-135m",
+    "bert": "distilbert-sst2",
+    "distilbert-sst2": "bert",
+}
 
 
 def typed_as_a(text: str) -> dict[str, object]:
@@ -38,39 +45,45 @@ if tab == "sentences":
         text = view.control(st.text_area, "A", "text", shown, typed_as_a, height=68)
         if (n_lines := len(picker.current_lines())) > 1:
             note(f"One of your {n_lines:,} lines. Step to another on Explore.")
-    a = analyze(text, model, view.flag("bos"))
+    a, starting = analyze(text, model, controls.bos(model)), model
     with right:
-        suggestion = PAIR[1] if text == PAIR[0] else without_words(a, [1])
+        second_word = 2 if 0 in a.tokenized.words.template else 1
+        suggestion = PAIR[1] if text == PAIR[0] else without_words(a, [second_word])
         other = view.text("B", "other", suggestion, st.text_area, height=68)
     b, names = analyze(other.strip(), model, a.bos), ("A", "B")
 else:
     with inputs:
         text = picker.pick()
     with bar:
-        own = view.get("model", "gpt2")
-        rival = view.choice(
-            "Against", "against", list(offered()), "gpt2" if own == "distilgpt2" else "distilgpt2", width=160
-        )
-    a = analyze(text, model, view.flag("bos"))
-    b, names = analyze(text, resources.model(rival), a.bos), (f"A: {own}", f"B: {rival}")
+        own = view.get("model", DEFAULT_MODEL)
+        usual = RELATIVES.get(own, "distilgpt2")
+        rival = view.choice("Against", "against", list(model_menu.sources()), usual, width=190)
+    models = model, resources.model(rival)
+    # One switch serves both, as far as each has a start token.
+    starting = next((each for each in models if each.tokenizer.start_id is not None), model)
+    a, b = (analyze(text, each, controls.bos(starting) and each.tokenizer.start_id is not None) for each in models)
+    names = f"A: {own}", f"B: {rival}"
 
 with bar:
-    method = controls.method()
+    method = controls.method(a.model, b.model)
     score = SCORES[method]
     layer, head = controls.common_layer(a.model, b.model), controls.head_or_mean(a.model, b.model)
     with st.popover("Options", icon=":material/tune:"):
-        controls.start_token()
+        controls.start_token(starting)
         kl_options = controls.kl_options(a.model, b.model) if score.compares_layers else {}
 options: dict[str, Any] = controls.score_options(score, layer, head, kl_options)
 target_row = controls.row() if score.uses_target else None
 if target_row is not None:
     with target_row:
-        options |= controls.target("Likeliest after A")
+        options |= controls.target("A's last word" if model.kind == "masked" else "Likeliest after A")
 
 scores = compare_scores(a, b, method, **options)
 if target_row is not None:
     with target_row:
         note(f"Both explain “{settings_of(scores)['target']}”.")
+
+if infinite := why_infinite(scores["score_a"], scores["score_b"]):
+    st.info(infinite)
 
 labels, name = row_labels(scores), kinds.score_name(scores)
 left, right = st.columns([3, 2], gap="medium")

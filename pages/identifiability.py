@@ -26,7 +26,7 @@ def choose_analysis() -> Analysis:
     with bar:
         sources = {"example": "A model-written passage", "own": "The current text"}
         source = view.segments("Source", "source", sources, default="own" if is_long else "example")
-        bos = controls.start_token()
+        bos = controls.start_token(model)
     if source == "own" and "source" not in view.current():
         view.put(source="own")  # as a choice, so that it stays when the text gets shorter
     with above:

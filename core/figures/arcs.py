@@ -1,4 +1,4 @@
-"""Attention as arcs over the text."""
+"""Attention as arcs over the text. Those to a later token, which only an encoder has, hang below it."""
 
 import math
 from typing import Any
@@ -22,17 +22,18 @@ def arcs(table: pd.DataFrame, tokens: list[str], positions: range, title: str) -
         _curves(alike, level, f"≤ {level / _LEVELS * peak:.2f}")
         for level, alike in links.groupby(np.ceil(_LEVELS * (links["weight"] / peak)))
     ]
-    centre, radius = _geometry(links)
+    centre, _, height = _geometry(links)
+    looks_ahead = bool((height < 0).any())
     tips = [f"{labels[link.query]} → {labels[link.key]}: {link.weight:.3f}" for link in links.itertuples()]
     marker = {"color": GREY, "size": 6 if len(labels) < 80 else 2}
     traces += [
-        _DOTS | {"x": centre, "y": np.sqrt(radius), "text": tips, "marker": {"opacity": 0}},
+        _DOTS | {"x": centre, "y": height, "text": tips, "marker": {"opacity": 0}},
         _DOTS | {"x": list(range(len(labels))), "y": [0] * len(labels), "text": labels, "marker": marker},
     ]
     x_axis: dict[str, Any] = {
         "tickvals": list(range(len(labels))),
         "ticktext": labels,
-        "showgrid": False,
+        "showgrid": looks_ahead,  # the labels are then far from their dots
         "zeroline": False,
         "ticklabeloverflow": "allow",
         "range": [-0.5, len(labels) - 0.5],
@@ -42,28 +43,41 @@ def arcs(table: pd.DataFrame, tokens: list[str], positions: range, title: str) -
         x_axis["tickfont"] = {"size": 11 if len(labels) <= 40 else 8.5}  # so that they fit on a phone too
     layout = {
         "xaxis": x_axis | position_ticks(labels),
-        "yaxis": {"visible": False},
+        "yaxis": _sides(height) if looks_ahead else {"visible": False},
         "legend": {"title": {"text": "Weight", "side": "top"}},
         "height": 420,
     }
     return Chart(title, table, traces, layout)
 
 
-def _geometry(links: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-    """Each arc's centre and half its width."""
+def _sides(heights: np.ndarray) -> dict[str, Any]:
+    reach = float(np.abs(heights).max())
+    return {
+        "tickvals": [reach / 2, -reach / 2],
+        "ticktext": ["To an earlier one", "To a later one"],
+        "tickangle": -90,
+        "range": [-1.05 * reach, 1.05 * reach],
+        "showgrid": False,
+        "zeroline": False,
+    }
+
+
+def _geometry(links: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each arc's centre, half its width, and its height, which is below zero if the key comes later."""
     query, key = links["query"].to_numpy(), links["key"].to_numpy()
-    return (query + key) / 2, np.abs(query - key) / 2
+    radius = np.abs(query - key) / 2
+    return (query + key) / 2, radius, np.sign(query - key) * np.sqrt(radius)
 
 
 def _curves(links: pd.DataFrame, level: float, name: str) -> dict[str, Any]:
     """Arcs of one thickness as one line, with a gap after each."""
     angle = np.append(np.linspace(0, math.pi, 25), np.nan)
-    centre, radius = (values[:, None] for values in _geometry(links))
+    centre, radius, height = (values[:, None] for values in _geometry(links))
     return {
         "type": "scatter",
         "mode": "lines",
         "x": (centre + radius * np.cos(angle)).ravel().astype(np.float32),
-        "y": (np.sqrt(radius) * np.sin(angle)).ravel().astype(np.float32),
+        "y": (height * np.sin(angle)).ravel().astype(np.float32),
         "line": {"color": BLUE, "width": 0.8 * level},
         "opacity": 0.18 * level,
         "name": name,

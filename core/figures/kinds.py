@@ -1,11 +1,12 @@
 """The figures of one text, each from its table. Explore, `heedful figure` and `Analysis.figure` share them."""
 
+import numpy as np
 import pandas as pd
 
 from heedful.core.figures import maps, plots
 from heedful.core.figures.arcs import arcs as draw_arcs
 from heedful.core.figures.chart import Chart
-from heedful.core.figures.theme import numbered
+from heedful.core.figures.theme import BLUE, GREY, numbered
 from heedful.core.provenance import positions_of, settings_of
 from heedful.core.scores import find_score
 from heedful.core.scores.options import DIVERGENCES
@@ -19,14 +20,25 @@ def score_name(scores: pd.DataFrame) -> str:
     return find_score(settings["method"]).title.replace("KL", DIVERGENCES[settings.get("divergence", "kl")])
 
 
+def unranked_template(scores: pd.DataFrame) -> np.ndarray:
+    """For each row: whether it is a special or template token that was not asked for."""
+    if "template" not in scores or settings_of(scores).get("template_ranked"):
+        return np.zeros(len(scores), bool)
+    return scores["template"].to_numpy(bool)
+
+
 def importance(scores: pd.DataFrame, ranked: bool = True) -> Chart:
     settings, name = settings_of(scores), score_name(scores)
     is_proper_name = name.startswith(("KL", "Jensen"))
     title = f"{settings['unit'].capitalize()}s by {name if is_proper_name else name[0].lower() + name[1:]}"
     labels, axis = numbered(scores["token"].tolist()), find_score(settings["method"]).with_unit(name)
+    left_out = unranked_template(scores)
     if ranked:
-        return plots.ranked_bars(scores, labels, "score", title, axis)
-    return plots.series(scores, labels, {"score": axis}, title, axis, height=420)
+        return plots.ranked_bars(scores, labels, "score", title, axis, left_out=left_out)
+    chart = plots.series(scores, labels, {"score": axis}, title, axis, height=420)
+    if left_out.any():
+        chart.traces[0]["marker"]["color"] = np.where(left_out, GREY, BLUE).tolist()
+    return chart
 
 
 def where(attention: pd.DataFrame) -> str:

@@ -37,11 +37,19 @@ def _styles() -> Any:
 
 
 def ranked_bars(
-    table: pd.DataFrame, labels: Sequence[str], column: str, title: str, name: str, height: int = 420
+    table: pd.DataFrame,
+    labels: Sequence[str],
+    column: str,
+    title: str,
+    name: str,
+    height: int = 420,
+    left_out: np.ndarray | None = None,
 ) -> Chart:
-    """The highest values, downwards. `labels` has one for each row."""
+    """The highest finite values, downwards. `labels` has one for each row, and so has the mask `left_out`."""
     values = table[column].to_numpy(float)
-    order = np.argsort(-values, kind="stable")[: min(MOST_BARS, int((~np.isnan(values)).sum()))]
+    rows = np.arange(len(values)) if left_out is None else np.flatnonzero(~left_out)
+    finite = rows[np.isfinite(values[rows])]
+    order = finite[np.argsort(-values[finite], kind="stable")][:MOST_BARS]
     trace = {
         "type": "bar",
         "orientation": "h",
@@ -52,8 +60,8 @@ def ranked_bars(
     }
     shown = [f"{labels[index]} ({index})" if labels.count(labels[index]) > 1 else labels[index] for index in order]
     y_axis = downward_axis(shown, "" if set(shown) <= set(labels) else "A repeated word has its position", FEWEST_SLOTS)
-    if len(values) > MOST_BARS:
-        name += f", top {len(order)} of {len(values):,}"
+    if len(rows) > MOST_BARS:
+        name += f", top {len(order)} of {len(rows):,}"
     return Chart(title, table, [trace], {"xaxis": _titled(name), "yaxis": y_axis, "height": height, "bargap": 0.25})
 
 

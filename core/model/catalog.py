@@ -1,5 +1,6 @@
 """The models on offer, by short name."""
 
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,6 +32,7 @@ CATALOG = {
     "distilbert-sst2": Offer("distilbert/distilbert-base-uncased-finetuned-sst-2-english", "Classifier", 270),
 }
 HUB_NAMES = {name: offer.hub_name for name, offer in CATALOG.items()}
+_HUB_NAME = re.compile(r"(\w[\w.-]{0,95}/)?\w[\w.-]{0,95}", re.ASCII)
 
 
 def resolve(name: str) -> str:
@@ -39,6 +41,20 @@ def resolve(name: str) -> str:
         return HUB_NAMES[name.lower()]
     folder = Path(name).expanduser()
     return str(folder.resolve()) if folder.is_dir() else name
+
+
+def is_hub_name(name: str) -> bool:
+    """Whether it has the form of one, and would not be read as a folder."""
+    return bool(_HUB_NAME.fullmatch(name)) and not Path(name).exists()
+
+
+def menu_title(label: str) -> str:
+    """Such as "bert · masked word · 440 MB"."""
+    if label not in CATALOG:
+        return label
+    _, group, megabytes = CATALOG[label]
+    size = f"{megabytes} MB" if megabytes < 1000 else f"{megabytes / 1000:.1f} GB"
+    return f"{label} · {group.lower()} · {size}"
 
 
 def public_name(source: str) -> str:

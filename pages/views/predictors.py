@@ -64,7 +64,8 @@ def draw_along(stimuli: Stimuli, bar: Any) -> None:
 
 def draw_formulations(stimuli: Stimuli, model: Model, bar: Any) -> None:
     words = stimuli.text(_choose_text(stimuli, bar))["word"].tolist()
-    charts = maps.attention_maps(formulation_maps(analyze(joined(words[:_MOST_WORDS_MAPPED]), model, bos=True)))
+    analysis = analyze(joined(words[:_MOST_WORDS_MAPPED]), model, bos=model.tokenizer.start_id is not None)
+    charts = maps.attention_maps(formulation_maps(analysis))
     for column, chart in zip(st.columns(len(charts)), charts, strict=True):
         with column:
             show(chart, chart.title, _FORMULATIONS[chart.title])

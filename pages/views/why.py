@@ -9,7 +9,7 @@ import streamlit as st
 from heedful.core.analysis import Analysis
 from heedful.core.figures import kinds
 from heedful.core.provenance import settings_of
-from heedful.core.why import why
+from heedful.core.why import why, why_infinite
 from heedful.pages.widgets import controls
 from heedful.pages.widgets.figure import show
 from heedful.pages.widgets.sentence import standing
@@ -20,7 +20,7 @@ def draw(analysis: Analysis, scores: pd.DataFrame, kl_options: dict[str, Any]) -
     """`scores` are the chosen ones, by token. Gives the position that is explained."""
     method, kl = settings_of(scores)["method"], analysis.scores("kl", **kl_options)
     with controls.row():
-        highest = int(scores["score"].fillna(-math.inf).argmax())
+        highest = int(scores["rank"].fillna(len(scores) + 1).argmin())
         position = controls.token("Token", "token", scores["token"].tolist(), highest)
         summary = standing(scores, position)
         if method == "kl-adjusted":
@@ -38,5 +38,7 @@ def draw(analysis: Analysis, scores: pd.DataFrame, kl_options: dict[str, Any]) -
         show(kinds.why_distributions(tables.distributions), "distributions", caption)
     with right:
         caption = "The same comparison with each layer in turn shows where the change happens."
+        if not why_infinite(scores["score"]):  # or the page has said so
+            caption = f"{caption} {why_infinite(tables.by_layer['divergence'])}".strip()
         show(kinds.why_by_layer(tables.by_layer), "layers", caption)
     return position

@@ -48,7 +48,7 @@ def draw(rankings: Rankings, bar: Any) -> None:
         word = view.text("Utterances that hold the word", "word", ends["Highest"]["word"].iloc[0], width=260)
         found = rankings.occurrences(word, by=by)
         count = f"The {len(found):,} in which it scores highest." if len(found) else "None has it."
-        note(f"{count} An utterance's first word is never scored.")
+        note(f"{count} An utterance's first word is never scored, except by an encoder.")
         table_downloads(lambda: rankings.words(min_count, by), "all words", "all-words", label="All words, ")
     if len(found):
         _list_utterances(rankings, found)

@@ -18,7 +18,11 @@ def around(title: str, question: str) -> Iterator[None]:
     header.html(f'<div class="page-title"><h1>{title}</h1><span>{question}</span></div>')
     tools, notices = header.container(horizontal=True, width="content"), st.container()
     if not startup.is_ready():
-        with notices, st.spinner("Loading GPT-2 and the corpus. The first start downloads 550 MB.", show_time=True):
+        with notices, st.spinner("Loading GPT-2 and the corpus", show_time=True):
+            bar = st.empty()
+            for done, label in startup.download_progress():
+                bar.progress(min(done, 1.0), literal(label))
+            bar.empty()
             startup.library()
     from heedful.pages.widgets import resources
 

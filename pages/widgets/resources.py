@@ -5,20 +5,20 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from heedful.core.model.catalog import DEFAULT_MODEL, offered
+from heedful.core.model.catalog import DEFAULT_MODEL
 from heedful.core.model.loading import is_loaded, load_model
 from heedful.core.model.network import Model
 from heedful.data.corpus import Corpus
 from heedful.data.sources import CORPUS_SUFFIXES
 from heedful.errors import InputError
 from heedful.limits import MAX_TOKENS, MIN_TOKENS
-from heedful.pages.widgets import own_corpus, startup, view
+from heedful.pages.widgets import model_menu, own_corpus, startup, view
 from heedful.pages.widgets.text import literal, note
 from heedful.pages.widgets.uploads import uploader
 
 
 def model(label: str | None = None) -> Model:
-    """Only ever one that the operator offers, and within the dashboard's limit on a text's length."""
+    """Only ever one that the menu offers, and within the dashboard's limit on a text's length."""
     whole = _loaded(label or view.get("model", DEFAULT_MODEL))
     if whole.context <= MAX_TOKENS:
         return whole
@@ -26,10 +26,11 @@ def model(label: str | None = None) -> Model:
 
 
 def _loaded(label: str) -> Model:
-    if is_loaded(offered()[label]):
-        return load_model(offered()[label])
-    with st.spinner(f"Loading {literal(label)}, after downloading it if this is its first use", show_time=True):
-        return load_model(offered()[label])
+    source = model_menu.sources()[label]
+    if is_loaded(source):
+        return load_model(source)
+    with st.spinner(f"Loading {literal(label)}", show_time=True):  # a download has the page's bar, with its bytes
+        return load_model(source)
 
 
 def upload() -> Corpus | None:
@@ -60,7 +61,7 @@ def require_utterances() -> pd.DataFrame:
 
 def draw_choosers(tools: Any, notices: Any) -> None:
     with tools:
-        view.choice("Model", "model", list(offered()), label_visibility="collapsed", width=150)
+        model_menu.draw()
         menu = st.popover("Corpus", icon=":material/database:", key="corpus-menu")
     with menu:
         summary = st.container(width=360)

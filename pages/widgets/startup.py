@@ -4,18 +4,21 @@ import gc
 import importlib
 import sys
 import threading
-from concurrent.futures import Future
+from collections.abc import Iterator
+from concurrent.futures import Future, wait
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from heedful.core.model.allocator import keep_freed_memory, share_one_heap
 from heedful.errors import InputError
+from heedful.progress import listening
 
 if TYPE_CHECKING:
     from heedful.pages.widgets.library import Library
 
 _library: "Future[Library]" = Future()
 _once = threading.Lock()
+_download: tuple[float, str] | None = None  # how far the default model's has got
 
 
 def begin() -> None:
@@ -30,6 +33,20 @@ def begin() -> None:
 
 def is_ready() -> bool:
     return _library.done()
+
+
+def download_progress() -> Iterator[tuple[float, str]]:
+    """Until all is loaded. It gives nothing if the default model is there already."""
+    begin()
+    while not wait([_library], timeout=0.25).done:
+        if _download:
+            yield _download
+
+
+def _note_progress(share: float, label: str) -> None:
+    global _download
+    if label.startswith("Downloading"):
+        _download = share, label
 
 
 def library() -> "Library":
@@ -47,7 +64,7 @@ def _load() -> None:
         for name in ("heedful.core.analysis", "heedful.core.figures.kinds", "transformers.models.gpt2.modeling_gpt2"):
             importlib.import_module(name)
         gc.freeze()  # Streamlit collects garbage after every run, and would walk all of these libraries each time
-        with suppress(InputError):  # the page tries again, and shows the message
+        with suppress(InputError), listening(_note_progress):  # the page tries again, and shows the message
             load_model()
         store.delete_abandoned_uploads()
         _library.set_result(Library())

@@ -8,6 +8,7 @@ from typing import TypeVar
 import streamlit as st
 
 from heedful.pages.widgets import uploads, view
+from heedful.pages.widgets.text import literal
 from heedful.progress import listening
 
 Value = TypeVar("Value")
@@ -41,7 +42,7 @@ def progress(page: str) -> Iterator[None]:
             box = slot.container(key="working", horizontal=True, vertical_alignment="center")
             bar = box.empty()
             box.button("Stop", key="stop", on_click=lambda: st.session_state.update(stopped=_request(page)))
-        bar.progress(min(share, 1.0), f"{label}…")
+        bar.progress(min(share, 1.0), f"{literal(label)}…")
         due = time.monotonic() + _REFRESH
 
     try:

@@ -1,0 +1,47 @@
+"""The models that this visitor may choose: the operator's, and on one's own machine any that is typed."""
+
+from typing import Any
+
+import streamlit as st
+
+from heedful import settings
+from heedful.core.model.catalog import DEFAULT_MODEL, is_hub_name, menu_title, offered
+from heedful.core.model.loading import is_loaded
+from heedful.pages.widgets import view
+
+_TYPED, _REFUSED = "typed models", "refused model"
+
+
+def may_type() -> bool:
+    """The switch counts only on a server that listens to this machine alone, however that was started."""
+    is_local = st.get_option("server.address") in settings.LOCAL_HOSTS and st.context.ip_address is None
+    return settings.any_model() and is_local
+
+
+def sources() -> dict[str, str]:
+    """By label. A link's name counts only if that model is in memory, so that a link downloads nothing."""
+    models = offered()
+    if may_type():
+        linked = (view.current().get(key, "") for key in ("model", "against"))
+        loaded = [name for name in linked if is_hub_name(name) and is_loaded(name)]
+        for name in [*st.session_state.get(_TYPED, []), *loaded]:
+            models.setdefault(name, name)
+    return models
+
+
+def draw() -> None:
+    titles = {label: menu_title(label) for label in sources()}
+    look: dict[str, Any] = {"label_visibility": "collapsed", "width": 290, "accept_new_options": may_type()}
+    view.choice("Model", "model", titles, DEFAULT_MODEL, store=_chosen, **look)
+    if st.session_state.pop(_REFUSED, False):
+        st.toast("Type a name on the Hub, such as EleutherAI/gpt-neo-125m. A folder is offered with `--add-model`.")
+
+
+def _chosen(typed: str | None) -> dict[str, object]:
+    name = (typed or "").strip()
+    if name not in sources():
+        if not (may_type() and is_hub_name(name)):
+            st.session_state[_REFUSED] = True
+            return {}
+        st.session_state.setdefault(_TYPED, []).append(name)
+    return {"model": name}
