@@ -26,14 +26,12 @@ def without_the_top(check: Check, target: str, unit: str) -> str:
     before, after = check.probability, check.probability_without
     if pd.isna(after):
         return f"{_quoted(check.top)} is all that the model reads, so deleting it tests nothing."
-    wanted, has_contrast, _ = quoted_target(target).partition(" rather than ")
-    subject = f"the share of {wanted} in the pair" if has_contrast else f"the probability of {wanted}"
     change = f"{'falls' if after < before else 'rises'} from {percent(before)} to {percent(after)}"
     if percent(before) == percent(after):
         change = f"stays at {percent(before)}"
         if 0 < after < before / 2:
             change = f"falls from {before:.1e} to {after:.1e}"
-    return f"Without the top {unit}, {_quoted(check.top)}, {subject} {change}."
+    return f"Without the top {unit}, {_quoted(check.top)}, the chance of {quoted_target(target)} {change}."
 
 
 def agreement(check: Check, unit: str) -> str:
@@ -48,7 +46,7 @@ def agreement(check: Check, unit: str) -> str:
     if by_relevance == by_erasure:
         return f"Relevance and erasure do not bear each other out on {by_relevance}. Read this ranking with care."
     return (
-        f"Relevance and erasure disagree: one puts {by_relevance} first, and the other {by_erasure}. "
+        f"Relevance and erasure disagree: relevance puts {by_relevance} first, and erasure {by_erasure}. "
         "Read this ranking with care."
     )
 

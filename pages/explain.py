@@ -17,7 +17,7 @@ def draw(model: Model) -> None:
     is_chat = subject.is_answered and model.tokenizer.has_chat_template
     analysis = analyze([{"role": "user", "content": subject.text}] if is_chat else subject.text, model)
     if subject.is_answered:
-        answer, prediction = explain_answer.write(analysis)
+        answer, prediction = explain_answer.write(analysis, subject)
     else:
         prediction = explain_target.choose(analysis, subject)
 

@@ -28,7 +28,7 @@ from heedful.core.provenance import record, settings_of
 from heedful.core.scores import find_score
 
 FOR, AGAINST, UNSIGNED = BLUE, ORANGE, GREEN
-MOST_BARS = 16
+MOST_BARS, _MOST_KEYS = 16, 5
 _LONGEST_TARGET = 40
 
 
@@ -54,24 +54,24 @@ def _bars(values: pd.Series, colour: str | list[str], **more: Any) -> dict[str, 
     } | more
 
 
-def _strongest(table: pd.DataFrame, rows: pd.DataFrame, column: str, title: str, name: str, signed: bool) -> Chart:
+def _strongest(table: pd.DataFrame, rows: pd.DataFrame, column: str, title: str, name: str, signed: bool, most: int = MOST_BARS) -> Chart:
     """Of `rows`, those furthest from zero on either side, from the highest down."""
     values = rows[column]
     extremes = [values.idxmax(), values.idxmin()] if signed and len(rows) else []
     kept = list(dict.fromkeys([*extremes, *values.abs().sort_values(ascending=False, kind="stable").index]))
-    shown = rows.loc[kept[:MOST_BARS]].sort_values(column, ascending=False, kind="stable")
-    labels, y_title = shown["token"].tolist(), ""
-    is_repeated = rows["token"].duplicated(keep=False)[shown.index]
-    if "position" in shown and is_repeated.any():
-        labels = shown["token"].mask(is_repeated, shown["token"] + " (" + shown["position"].astype(str) + ")").tolist()
-        y_title = "A repeated word has its position"
+    shown = rows.loc[kept[:most]].sort_values(column, ascending=False, kind="stable")
     if len(shown) < len(rows):
         name += f", strongest {len(shown)} of {len(rows):,}"
+    labels, x_title = shown["token"], escape(name)
+    is_repeated = rows["token"].duplicated(keep=False)[shown.index]
+    if "position" in shown and is_repeated.any():
+        labels = labels.mask(is_repeated, labels + " (" + shown["position"].astype(str) + ")")
+        x_title += "<br>(a repeated word has its position)"
     colour = [AGAINST if value < 0 else FOR for value in shown[column]] if signed else UNSIGNED
     layout = {
-        "xaxis": {"title": {"text": escape(name)}},
-        "yaxis": downward_axis(labels, y_title, FEWEST_SLOTS),
-        "height": 70 + min(34 * max(len(shown), FEWEST_SLOTS), 320),
+        "xaxis": {"title": {"text": x_title}},
+        "yaxis": downward_axis(labels.tolist(), "", FEWEST_SLOTS),
+        "height": 80 + min(24 * max(len(shown), FEWEST_SLOTS), 310),
         "bargap": 0.25,
     }
     return Chart(title, table, [_bars(shown[column], colour)], layout)
@@ -92,7 +92,7 @@ def candidates(table: pd.DataFrame) -> Chart:
 def attention(table: pd.DataFrame) -> Chart:
     settings = settings_of(table)
     title = f"What layer {settings['layer']}, head {settings['head']} attends to"
-    return _strongest(table, table, "weight", title, "Attention weight", signed=False)
+    return _strongest(table, table, "weight", title, "Attention weight", signed=False, most=_MOST_KEYS)
 
 
 def lens(table: pd.DataFrame) -> Chart:

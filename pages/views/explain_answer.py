@@ -9,6 +9,7 @@ from heedful.core.analysis import Analysis
 from heedful.core.answer import Answer
 from heedful.core.prediction import Prediction
 from heedful.errors import InputError
+from heedful.pages.views.explain_subject import Subject
 from heedful.pages.views.explain_words import UNITS, n_own
 from heedful.pages.widgets import pieces, view, working
 from heedful.pages.widgets.figure import show
@@ -19,15 +20,16 @@ _LENGTHS = {count: f"Up to {count} tokens" for count in (10, 20, 40, 80, 160)}
 _MOST_WORDS_ACROSS = 60
 
 
-def write(analysis: Analysis) -> tuple[Answer, Prediction]:
+def write(analysis: Analysis, subject: Subject) -> tuple[Answer, Prediction]:
     """The answer, and the prediction of its selected part."""
-    slot = st.empty()
-    with st.container(horizontal=True, vertical_alignment="center"):
-        note("Drag over part of the answer to explain it, or use the arrow keys with Shift and press Enter.")
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.html('<p class="row-title">It writes</p>', width=86)
+        slot = st.container(key="answer-box").empty()
         length = view.choice(
             "Length", "length", _LENGTHS, 20, width=180, label_visibility="collapsed",
             store=lambda count: {"length": count, "span": None},
         )  # fmt: skip
+    note("Drag over any part of it to explain that part, or use the arrow keys with Shift and press Enter.")
 
     def stream() -> list[int]:
         for so_far in analysis.generate_stepwise(length):
@@ -39,9 +41,9 @@ def write(analysis: Analysis) -> tuple[Answer, Prediction]:
         slot.empty()
         raise InputError("The model ended its answer at once, so there is nothing to explain. Try another text.")
     answer = analysis.with_answer(ids)
-    start, stop = view.read("span", (0, len(ids)), lambda text: _span(text, len(ids)))
+    start, stop = view.read("span", _opening_span(answer, subject.target), lambda text: _span(text, len(ids)))
     shown = [
-        Piece(_with_space(answer, index), index, start <= index < stop, hint=f"Token {index}")
+        Piece(_with_space(answer, index), index, start <= index < stop)
         for index in range(len(ids))
     ]
     with slot.container():
@@ -56,6 +58,15 @@ def _with_space(answer: Answer, index: int) -> str:
         return "·"
     has_space = index > 0 and answer.text[start] == " " and answer.text[start:end].strip()
     return f" {answer.tokens[index]}" if has_space else answer.tokens[index]
+
+
+def _opening_span(answer: Answer, part: str) -> tuple[int, int]:
+    """An example opens on a telling part, if this model writes it. Anything else opens on the whole."""
+    first = answer.text.find(part)
+    if not part or first < 0:
+        return 0, len(answer.ids)
+    inside = [index for index, (start, end) in enumerate(answer.spans) if start < first + len(part) and end > first]
+    return inside[0], inside[-1] + 1
 
 
 def _select(first: int, last: int) -> None:

@@ -1,4 +1,4 @@
-"""The text on the Explain page: a model-written example for the kind of model, until the visitor brings their own."""
+"""The text on the Explain page: an example for the kind of model, until the visitor brings their own."""
 
 from dataclasses import dataclass, replace
 
@@ -15,22 +15,24 @@ _OF_ONE_SUBJECT = ("at", "continuation", "label", "contrast", "span", "second", 
 class Subject:
     text: str
     second: str = ""  # for patching
-    target: str = ""
+    target: str = ""  # a candidate, or part of the answer
     contrast: str = ""
     is_answered: bool = False  # the model writes on, and its answer is explained
 
 
+# The story is from Wang et al. 2022, "Interpretability in the Wild". The other examples are model-written.
 _STORY = "When Mary and John went to the store, {} gave a drink to"
-_KEYS = "The {} to the old cabinet [MASK] on the table."
+_KEYS = "The {} to the cabinet [MASK] on the table."
 _REVIEW = "The plot is thin, but the acting is {}."
 _EXAMPLES = {
     "causal": Subject(_STORY.format("John"), _STORY.format("Mary"), "Mary", "John"),
-    "masked": Subject(_KEYS.format("keys"), _KEYS.format("key"), "are", "is"),
+    "masked": Subject(_KEYS.format("keys"), _KEYS.format("key"), "were", "was"),
     "classifier": Subject(_REVIEW.format("wonderful"), _REVIEW.format("terrible")),
-    "continuation": Subject("Anna lives in Rome and Peter lives in Berlin. Anna speaks Italian and Peter speaks"),
+    "continuation": Subject("Anna lives in Rome and Peter lives in Berlin. Anna speaks Italian and Peter speaks", target="German"),
     "chat": Subject(
         "The museum opens at nine. Its oldest object is a bronze bell. The café on the roof sells lemon cake. "
-        "Tickets cost twelve euros. What does the café sell?"
+        "Tickets cost twelve euros. What does the café sell?",
+        target="lemon cake",
     ),
 }
 
@@ -46,7 +48,7 @@ def choose(model: Model) -> Subject:
             is_answered = model.predicts_next and _task(model) == "answer"
             if not is_example:
                 st.button("Example", icon=":material/lightbulb:", on_click=lambda: view.put(subject="example"))
-        note(f"{'A model-written example. Type your own' if is_example else 'Edit the text'}, then press Ctrl+Enter.")
+        note(f"{'An example. Type your own text' if is_example else 'Edit the text'}, then press Ctrl+Enter.")
     subject = replace(_example(model, is_answered) if is_example else Subject(""), is_answered=is_answered)
     if not is_example:
         subject = replace(subject, text=picker.current_text())

@@ -9,7 +9,7 @@ import streamlit as st
 from heedful.core.analysis import Analysis
 from heedful.core.figures.predictions import AGAINST, FOR
 from heedful.core.prediction import Prediction
-from heedful.core.scores.options import as_next_word
+from heedful.core.scores.options import Tokens, as_next_word
 from heedful.core.verdicts import percent
 from heedful.errors import InputError
 from heedful.pages.views.explain_subject import Subject
@@ -30,37 +30,24 @@ class Candidate(NamedTuple):
 def choose(analysis: Analysis, subject: Subject) -> Prediction:
     """A choice is held by its name, so that it reads well in a link and means the same to another model."""
     model, place = analysis.model, _place(analysis)
-    default = analysis.explain(**place)
-    offered, key = _candidates(default), "label" if model.kind == "classifier" else "continuation"
-    if "at" in view.current():
+    offered, key = _candidates(analysis.explain(**place)), "label" if model.labels else "continuation"
+    if place:
         subject = Subject(subject.text)  # an example's pair belongs to its own place
-    has_contrast = len(model.labels) > 2 or not model.labels  # of two classes, each is set against the other anyway
     can_type = not 0 < len(model.labels) <= _CANDIDATES
-
-    def row(title: str, label: str, key: str, default: str) -> tuple[Any, Any]:
-        line = st.container(horizontal=True, vertical_alignment="center", key=f"row-{key}", gap="xsmall")
-        line.html(f'<p class="row-title">{title}</p>', width=86)
-        chips = line.container(key=f"chips-{key}")
-        with line:
-            box = {"placeholder": "or type one", "label_visibility": "collapsed", "width": 150}
-            name = view.text(label, key, default, **box).strip() if can_type else view.get(key, default)
-        if name in offered:
-            return chips, offered[name].ids if not model.labels else name
-        return chips, name if model.labels else _typed(name)
-
-    targets, target = row("Explain", "What to explain", key, subject.target)
-    contrasts, contrast = (
-        row("rather than", "Rather than", "contrast", subject.contrast) if has_contrast else (None, "")
-    )
+    targets, target = _row("Explain", "What to explain", key, subject.target, can_type)
+    contrasts, contrast = None, ""
+    if not 0 < len(model.labels) <= 2:  # of two classes, each is set against the other anyway
+        contrasts, contrast = _row("rather than", "Rather than", "contrast", subject.contrast, can_type)
+    names = {option: name for option, name in ((key, target), ("contrast", contrast)) if name}
+    chosen = {option: name if model.labels else _tokens(name, offered) for option, name in names.items()}
     try:
-        prediction = analysis.explain(**place | ({key: target} if target else {}), contrast=contrast or None)
+        prediction = analysis.explain(**place | chosen)
     except InputError:
         _draw_chips(targets, contrasts, key, offered, (), ())  # a click is a way out
         raise
     wanted, rival = prediction.target.wanted, prediction.target.contrast
-    for ids in (default.target.wanted, wanted, rival):
-        if ids and not any(ids == each.ids and each.can_be_chosen for each in offered.values()):
-            offered[_unused(model.name_of(ids), ids, offered)] = Candidate(ids, prediction.probability_of(ids))
+    for ids, name in ((wanted, target), (rival, contrast)):
+        _offer(offered, prediction, ids, name)
     _draw_chips(targets, contrasts, key, offered, wanted, rival)
     if len(prediction.target.rows) > 1:
         note(f"This word is {len(prediction.target.rows)} masked tokens. The faint choices are for the first alone.")
@@ -69,8 +56,21 @@ def choose(analysis: Analysis, subject: Subject) -> Prediction:
     return prediction
 
 
-def _typed(name: str) -> str:
+def _row(title: str, label: str, key: str, default: str, can_type: bool) -> tuple[Any, str]:
+    """The place for its chips, which wait for the prediction, and the name that is chosen."""
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.html(f'<p class="row-title">{title}</p>', width=86)
+        chips = st.container(key=f"chips-{key}", width="content")
+        if not can_type:
+            return chips, view.get(key, default)
+        box = {"placeholder": "or type one", "label_visibility": "collapsed", "width": 130}
+        return chips, view.text(label, key, default, **box).strip()
+
+
+def _tokens(name: str, offered: dict[str, Candidate]) -> Tokens:
     """As predictions are shown, "…ing" joins the word before."""
+    if name in offered:
+        return offered[name].ids
     return name[1:] if name.startswith("…") and name[1:2].isalnum() else as_next_word(name)
 
 
@@ -80,9 +80,10 @@ def _place(analysis: Analysis) -> dict[str, Any]:
 
     def token_at(character: str) -> int:
         token = bisect_right(text.tokens.spans, int(character), key=lambda span: span[1])
-        if not 0 <= int(character) < len(text.text) or token == 0 if kind == "causal" else token in text.template:
+        is_first = kind == "causal" and token == 0  # nothing comes before it
+        if not 0 <= int(character) < len(text.text) or is_first or token in text.template:
             raise ValueError(character)
-        return range(len(text.ids))[token]
+        return token
 
     token = None if kind == "classifier" else view.read("at", None, token_at)
     if token is None:
@@ -94,10 +95,18 @@ def _place(analysis: Analysis) -> dict[str, Any]:
 
 
 def _candidates(prediction: Prediction) -> dict[str, Candidate]:
+    """The likeliest, and the text's own word."""
     offered: dict[str, Candidate] = {}
     for name, index, probability in prediction.candidates(_CANDIDATES).itertuples(index=False):
         offered[_unused(name, (index,), offered)] = Candidate((index,), probability, len(prediction.target.rows) == 1)
+    _offer(offered, prediction, prediction.target.wanted)
     return offered
+
+
+def _offer(offered: dict[str, Candidate], prediction: Prediction, ids: tuple[int, ...], name: str = "") -> None:
+    if ids and all(ids != candidate.ids for candidate in offered.values()):
+        name = _unused(name or prediction.model.name_of(ids), ids, offered)
+        offered[name] = Candidate(ids, prediction.probability_of(ids))
 
 
 def _unused(name: str, ids: tuple[int, ...], offered: dict[str, Candidate]) -> str:
@@ -129,8 +138,9 @@ def _draw_chips(
         ]
 
     def explain(index: int, _: int) -> None:
-        is_swap = offered[names[index]].ids == rival
-        view.put(**{key: names[index]}, **({"contrast": name_of[wanted]} if is_swap else {}))
+        view.put(**{key: names[index]})
+        if offered[names[index]].ids == rival:  # the two change places
+            view.put(contrast=name_of[wanted] if wanted != rival else "")
 
     def set_against(index: int, _: int) -> None:
         view.put(contrast=names[index] if index >= 0 else "")

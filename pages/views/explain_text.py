@@ -11,7 +11,7 @@ from heedful.pages.widgets import pieces, view
 from heedful.pages.widgets.pieces import Piece
 from heedful.pages.widgets.text import heading, note
 
-_LONG = 40  # pieces
+_LONG = 200  # characters
 _NEXT_WORD = -1
 _HOW_TO_CLICK = {"causal": "Click a word to explain why it came.", "masked": "Click a word to mask it."}
 
@@ -27,7 +27,7 @@ def draw(prediction: Prediction, is_answer: bool, scores: pd.DataFrame | None = 
         view.put(at=None if character == _NEXT_WORD else character, continuation=None, contrast=None)
 
     heading(f"Why {quoted_target(prediction.label)}?")
-    pieces.draw(shown, "words", "text long" if len(shown) > _LONG else "text", "The text", choose)
+    pieces.draw(shown, "words", "text long" if len(prediction.text.text) > _LONG else "text", "The text", choose)
     with st.container(horizontal=True, vertical_alignment="center"):
         if scores is not None:
             _legend(find_score(settings_of(scores)["method"]).is_signed)
@@ -36,10 +36,10 @@ def draw(prediction: Prediction, is_answer: bool, scores: pd.DataFrame | None = 
 
 
 def _pieces(prediction: Prediction, is_answer: bool, can_click: bool, scores: pd.DataFrame | None) -> list[Piece]:
-    """Tokens if those are scored, and otherwise words, each in the shade of its word or sentence."""
+    """The scored units, but words in place of sentences that can be clicked."""
     text, kind = prediction.text, prediction.model.kind
     unit = "word" if scores is None else settings_of(scores)["unit"]
-    units, scored = text.units("token" if unit == "token" else "word"), text.units(unit)
+    units, scored = text.units("word" if can_click and unit == "sentence" else unit), text.units(unit)
     shades = {} if scores is None else _shades(scores)
     explained, n_read = _explained_tokens(prediction), len(text.ids)
     if kind == "causal" and not is_answer:

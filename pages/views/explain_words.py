@@ -16,7 +16,7 @@ from heedful.pages.widgets import view, working
 from heedful.pages.widgets.figure import show
 from heedful.pages.widgets.text import note
 
-UNITS = {"word": "Words", "sentence": "Sentences", "token": "Tokens"}
+UNITS = {"word": "By word", "sentence": "By sentence", "token": "By token"}
 _FIRST_SCORES = (DEFAULT_EXPLANATION, "relevance", "erasure")
 _LONG = 60  # tokens
 _FEWEST_SENTENCES = 3
@@ -44,11 +44,12 @@ def draw(prediction: Prediction, is_answer: bool, bar: Any) -> None:
             caption += f" The shares miss their total by {settings_of(scores)['residual']:.3f}."
         show(predictions.scores(scores), "scores", caption)
     with left:
-        verdict = st.empty()
+        verdict, remark = st.empty(), "Relevance traces a prediction back through the layers; erasure deletes each part."
         if is_long and "method" not in view.current():
-            note("Relevance is shown because it takes one pass. Influence and erasure take one or two for each part.")
+            remark += " Relevance is shown here because it is quick: influence and erasure reread the text for each part."
         elif is_long and score.takes_units_whole and unit == "sentence" and "unit" not in view.current():
-            note(f"Sentences are shown because {score.title.lower()} reads the text again for each part.")
+            remark += f" Sentences are shown here because {score.title.lower()} rereads the text for each part."
+        note(remark)
         _check(prediction, method, unit, verdict)
 
 
@@ -75,4 +76,3 @@ def _check(prediction: Prediction, method: str, unit: str, slot: Any) -> None:
     if not check.agree:
         second = f'<p class="doubt"><b>Warning.</b> {html.escape(agreement)}</p>'
     slot.html(f'<div class="verdict" role="status"><p>{html.escape(effect)}</p>{second}</div>')
-    note("Relevance traces the prediction back through the layers; erasure deletes each part in turn.")

@@ -44,5 +44,5 @@ def draw(
     css, js = ((_HERE / name).read_text() for name in ("pieces.css", "pieces.js"))
     data = {"pieces": [asdict(piece) for piece in pieces], "look": look, "label": label, "ranges": ranges}
     st.components.v2.component("pieces", html='<div class="pieces" role="group"></div>', css=css, js=js)(
-        data=data, key=key, on_chosen_change=chosen
+        data=data, key=key, width="content" if look.startswith("chips") else "stretch", on_chosen_change=chosen
     )

@@ -10,6 +10,7 @@ import reference
 FAULTS = Path(__file__).with_name("faults.js").read_text()
 OF_A_TEXT = {
     "": ["map", "heads", "arcs", "why"],
+    "explain": ["words", "layers", "heads", "patch", "map"],
     "methods": ["scores", "deletion", "remove"],
     "compare": ["sentences", "models"],
     "heads": ["map", "steps", "ablate"],
@@ -42,6 +43,8 @@ def test_nothing_is_clipped_or_overlaps(visitor, illustrate, page, view, length,
     user = visitor(width=width, scheme=scheme)
     user.page.set_default_timeout(180_000)
     text = {"text": reference.text_of(length), "example": "text", "source": "own"} if length else {}
+    if page == "explain":  # the start token and the continuation take places too
+        text = {"text": reference.text_of(min(length, 1000)), "task": "answer" if view == "map" else "next"}
     user.open(page, view=view, **text)
     if os.environ.get("HEEDFUL_EVERY_VIEW"):
         height = user.page.get_by_test_id("stMainBlockContainer").evaluate("node => node.scrollHeight")

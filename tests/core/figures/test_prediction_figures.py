@@ -1,0 +1,85 @@
+import math
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from heedful import analyze
+from heedful.core import verdicts
+from heedful.core.figures import export, predictions
+from heedful.core.prediction import Check
+from heedful.core.provenance import record
+
+TEXT = "the cat saw the dog and"
+
+
+def test_the_bars_show_the_strongest_against_however_weak_and_nothing_without_a_rank():
+    scores = [*range(1, 31), -0.1, -0.2, 99, math.nan]
+    table = pd.DataFrame({"position": range(34), "token": [f"w{index}" for index in range(34)], "score": scores})
+    table["rank"] = table["score"][:32].rank(ascending=False)
+    chart = predictions.scores(record(table, {"method": "relevance", "unit": "word", "target": "a"}))
+    assert chart.traces[0]["x"].tolist() == [*range(30, 15, -1), -0.2]
+    assert chart.traces[0]["marker"]["color"] == [predictions.FOR] * 15 + [predictions.AGAINST]
+    assert chart.layout["yaxis"]["labelalias"]["15"] == "w31" and "16 of 32" in chart.layout["xaxis"]["title"]["text"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "options", "setting"),
+    [
+        ("scores", {"method": "erasure"}, "method=erasure"),
+        ("candidates", {}, "position=5"),
+        ("lens", {}, "target=ran rather than sat"),
+        ("components", {}, "target=ran rather than sat"),
+        ("attention", {"layer": 1, "head": 0}, "layer=1; head=0"),
+        ("patch", {"other_text": "the man saw the dog and"}, "patched=head"),
+        ("patch", {"other_text": "the man saw the dog and", "by": "residual"}, "second_text=the man"),
+    ],
+)
+def test_each_figure_exports_its_whole_table_with_the_settings(tiny, kind, options, setting):
+    prediction = analyze(TEXT, tiny).explain(continuation=" ran", contrast=" sat")
+    chart = prediction.figure(kind, **options)
+    assert chart.table.equals(getattr(prediction, kind)(**options)) and setting in export.render(chart, "csv").decode()
+    assert export.printable(chart, "column").layout.title.subtitle.text
+
+
+def test_the_map_of_heads_accounts_for_every_component(tiny):
+    prediction = analyze(TEXT, tiny).explain(continuation=" ran", contrast=" sat")
+    chart = prediction.figure("components")
+    embedding, biases = chart.table["score"].iloc[[0, -1]]
+    assert chart.traces[0]["z"].sum() + embedding + biases == pytest.approx(prediction.value, abs=1e-4)
+    assert f"{embedding:+.2f}, biases {biases:+.2f}" in chart.layout["xaxis"]["title"]["text"]
+    assert chart.layout["xaxis"]["labelalias"] == {"0": "0", "1": "1", "2": "MLP"}
+
+
+def test_a_row_of_an_answers_map_is_that_tokens_own_relevance(tiny):
+    answer = analyze(TEXT, tiny).generate(3)
+    chart, alone = answer.figure(), answer.explain((2, 3)).scores("relevance", "word")
+    np.testing.assert_allclose(chart.traces[0]["z"][2], alone["score"][:6], atol=1e-4)
+    assert list(chart.layout["xaxis"]["labelalias"].values()) == TEXT.split()
+
+
+def test_a_word_after_a_line_break_is_not_shown_as_joined(tiny):
+    assert analyze("Title\n", tiny).explain(continuation="The").label == "The"
+    assert analyze("Title", tiny).explain(continuation="The").label == "…The"
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "ending"),
+    [
+        (0.5, 0.02, "falls from 50% to 2.0%."),
+        (0.5, 0.9999, "rises from 50% to >99.9%."),
+        (0.5, 0.501, "stays at 50%."),
+        (1e-4, 1e-9, "falls from 1.0e-04 to 1.0e-09."),
+        (0.5, math.nan, "deleting it tests nothing."),
+    ],
+)
+def test_the_check_says_which_way_the_chance_moves(before, after, ending):
+    assert verdicts.without_the_top(Check("dog", before, after, "dog", "dog", True), "ran", "word").endswith(ending)
+
+
+@pytest.mark.parametrize(
+    ("ranks", "phrase"), [([1, 1, 1], "every layer"), ([1, 9, 1], "from layer 2 on"), ([9, 2, 3], "layer 1, at rank 2")]
+)
+def test_the_lens_says_where_the_target_takes_the_lead(ranks, phrase):
+    table = pd.DataFrame({"layer": range(3), "token": "the", "target_rank": ranks})
+    assert phrase in verdicts.of_lens(record(table, {"target": "ran"}))
