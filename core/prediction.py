@@ -278,5 +278,7 @@ class Prediction:
     def _label_of(self, target: Target) -> str:
         names = [self.model.name_of(ids) for ids in (target.wanted, target.contrast) if ids]
         if self.model.kind == "causal" and self.text.text[: self.text.offsets[self.position or 0][1]][-1:].isspace():
-            names = [name[1:] if name[:1] == "…" and name[1:2].isalnum() else name for name in names]  # it joins no word
+            names = [
+                name[1:] if name[:1] == "…" and name[1:2].isalnum() else name for name in names
+            ]  # it joins no word
         return " rather than ".join(names)

@@ -54,7 +54,9 @@ def _bars(values: pd.Series, colour: str | list[str], **more: Any) -> dict[str, 
     } | more
 
 
-def _strongest(table: pd.DataFrame, rows: pd.DataFrame, column: str, title: str, name: str, signed: bool, most: int = MOST_BARS) -> Chart:
+def _strongest(
+    table: pd.DataFrame, rows: pd.DataFrame, column: str, title: str, name: str, signed: bool, most: int = MOST_BARS
+) -> Chart:
     """Of `rows`, those furthest from zero on either side, from the highest down."""
     values = rows[column]
     extremes = [values.idxmax(), values.idxmin()] if signed and len(rows) else []
@@ -100,7 +102,7 @@ def lens(table: pd.DataFrame) -> Chart:
     traces = [_bars(table["target_probability"], FOR, name=short(target))]
     if "contrast_probability" in table:
         traces.append(_bars(table["contrast_probability"], AGAINST, name=short(contrast)))
-    labels = [f"{layer}: {token}" for layer, token in zip(table["layer"], table["token"], strict=True)]
+    labels = [f"{layer} · {token}" for layer, token in zip(table["layer"], table["token"], strict=True)]
     layout = {
         "xaxis": {"title": {"text": "Probability"}, "rangemode": "tozero"},
         "yaxis": downward_axis(labels, "Layer, and its likeliest answer", FEWEST_SLOTS),

@@ -42,10 +42,7 @@ def write(analysis: Analysis, subject: Subject) -> tuple[Answer, Prediction]:
         raise InputError("The model ended its answer at once, so there is nothing to explain. Try another text.")
     answer = analysis.with_answer(ids)
     start, stop = view.read("span", _opening_span(answer, subject.target), lambda text: _span(text, len(ids)))
-    shown = [
-        Piece(_with_space(answer, index), index, start <= index < stop)
-        for index in range(len(ids))
-    ]
+    shown = [Piece(_with_space(answer, index), index, start <= index < stop) for index in range(len(ids))]
     with slot.container():
         pieces.draw(shown, "answer", "answer", "The model's answer", _select, ranges=True)
     return answer, answer.explain((start, stop))

@@ -28,7 +28,9 @@ _EXAMPLES = {
     "causal": Subject(_STORY.format("John"), _STORY.format("Mary"), "Mary", "John"),
     "masked": Subject(_KEYS.format("keys"), _KEYS.format("key"), "were", "was"),
     "classifier": Subject(_REVIEW.format("wonderful"), _REVIEW.format("terrible")),
-    "continuation": Subject("Anna lives in Rome and Peter lives in Berlin. Anna speaks Italian and Peter speaks", target="German"),
+    "continuation": Subject(
+        "Anna lives in Rome and Peter lives in Berlin. Anna speaks Italian and Peter speaks", target="German"
+    ),
     "chat": Subject(
         "The museum opens at nine. Its oldest object is a bronze bell. The café on the roof sells lemon cake. "
         "Tickets cost twelve euros. What does the café sell?",

@@ -39,7 +39,9 @@ def choose(analysis: Analysis, subject: Subject) -> Prediction:
     if not 0 < len(model.labels) <= 2:  # of two classes, each is set against the other anyway
         contrasts, contrast = _row("rather than", "Rather than", "contrast", subject.contrast, can_type)
     names = {option: name for option, name in ((key, target), ("contrast", contrast)) if name}
-    chosen = {option: name if model.labels else _tokens(name, offered) for option, name in names.items()}
+    chosen: dict[str, Any] = {
+        option: name if model.labels else _tokens(name, offered) for option, name in names.items()
+    }
     try:
         prediction = analysis.explain(**place | chosen)
     except InputError:

@@ -44,9 +44,14 @@ def draw(prediction: Prediction, is_answer: bool, bar: Any) -> None:
             caption += f" The shares miss their total by {settings_of(scores)['residual']:.3f}."
         show(predictions.scores(scores), "scores", caption)
     with left:
-        verdict, remark = st.empty(), "Relevance traces a prediction back through the layers; erasure deletes each part."
+        verdict, remark = (
+            st.empty(),
+            "Relevance traces a prediction back through the layers; erasure deletes each part.",
+        )
         if is_long and "method" not in view.current():
-            remark += " Relevance is shown here because it is quick: influence and erasure reread the text for each part."
+            remark += (
+                " Relevance is shown here because it is quick: influence and erasure reread the text for each part."
+            )
         elif is_long and score.takes_units_whole and unit == "sentence" and "unit" not in view.current():
             remark += f" Sentences are shown here because {score.title.lower()} rereads the text for each part."
         note(remark)

@@ -26,6 +26,7 @@ OTHER = [*WORDS[:5], "never", *WORDS[5:30], *WORDS[32:]]
 OF_A_TEXT = {"text": f"{TEXT} zookeepers", "position": "35"}  # one word of several tokens, so that units differ
 VIEWS = {
     "explore": ["map", "heads", "arcs", "why"],
+    "explain": ["words", "layers", "heads", "patch", "map"],
     "methods": ["scores", "deletion", "remove", "corpus"],
     "compare": ["sentences", "models"],
     "heads": ["map", "steps", "ablate"],
@@ -35,6 +36,8 @@ VIEWS = {
     "corpus": [""],
 }
 STARTS = {
+    ("explain", "patch"): {"second": OF_A_TEXT["text"].replace("river", "sea")},
+    ("explain", "map"): {"task": "answer", "length": "10"},
     ("methods", "corpus"): {"methods_corpus": "kl"},
     ("methods", "scores"): {"methods_scores": "kl|rollout|gradient"},
     ("methods", "deletion"): {"methods_deletion": "kl|rollout"},
@@ -48,6 +51,7 @@ STARTS = {
 }
 CASES = [(page, view, {}) for page, views in VIEWS.items() for view in views] + [
     *(("explore", "arcs", {"method": method}) for method in ("rollout", "gradient")),
+    ("explain", "words", {"task": "answer", "length": "10"}),
     ("explore", "heads", {"method": "attention-gradient"}),
     ("explore", "map", {"method": "entropy", "bos": "1"}),
     *(("compare", "sentences", {"method": method}) for method in ("entropy", "occlusion", "gradient")),
@@ -55,6 +59,7 @@ CASES = [(page, view, {}) for page, views in VIEWS.items() for view in views] + 
 ]
 # These choose the page's subject, which other tests cover; `key_sizes` waits for a file to train on.
 NOT_WALKED = {"view", "model", "against", "text", "other", "go_to", "min_tokens", "source", "example", "key_sizes"}
+NOT_WALKED.add("task")
 TYPED = {"continuation": "are", "contrast": "is", "search": "the", "word": "you"}
 SETTING_OF_CONTROL = {"layer": "layer", "head": "head", "method": "method", "unit": "unit", "query": "query"}
 
@@ -146,7 +151,7 @@ def check_positions(key, figure, is_of_our_text):
     shown = {found.groups() for tick in ticks if (found := re.match(r"(\d+)(?:/\S+)?: (?:query: )?(\S+)", tick))}
     if "key_token" not in figure.rows:  # a token without an arc has no row
         assert shown <= exported
-    if is_of_our_text:
+    if is_of_our_text and figure.settings.get("unit") != "sentence":
         for number, word in shown | exported:
             if word == "⟨start⟩":
                 assert number == "-1" and (number, word) not in shown
@@ -195,8 +200,8 @@ def other_values(key, widget, options):
 def looks(app):
     texts = [element.proto.body for kind in ("html", "markdown") for element in app.get(kind)]
     texts = [text for text in texts if not re.search("Explaining “|Both explain “", text)]  # these only echo a control
-    tables = [listed(app), *(table.value for table in app.dataframe)]
-    return [plot.proto.spec for plot in figures(app)], texts, [table.to_csv() for table in tables]
+    texts += [element.proto.json for element in app.get("bidi_component") if '"look": "chips' not in element.proto.json]
+    return [plot.proto.spec for plot in figures(app)], texts, [table.value.to_csv() for table in app.dataframe]
 
 
 @pytest.mark.parametrize(

@@ -55,7 +55,9 @@ def test_it_opens_on_mary_and_john_with_the_known_heads_and_the_second_text_read
     app = explain(model="gpt2", view="heads")
     assert "layer 9, head 9 adds most (+2.1" in words(app) and "logit difference of +3.36" in words(app)
     assert "What layer 9, head 9 attends to" in words(app)
-    assert "+3.36 in the first text and -2.48 in the second" in words(explain(model="gpt2", view="patch", by="residual"))
+    assert "+3.36 in the first text and -2.48 in the second" in words(
+        explain(model="gpt2", view="patch", by="residual")
+    )
 
 
 @pytest.mark.parametrize("view", ["words", "layers", "heads"])
