@@ -34,7 +34,9 @@ def test_clicks_choose_the_prediction_and_a_link_brings_it_back(visitor, illustr
     for key in ("ArrowRight", "ArrowRight", "Enter"):  # the focus has outlasted the redraw
         user.page.keyboard.press(key)
     assert question(user.settle()) == "Why “John”?"
-    user.type("Rather than", "Mary").press("Heads", "radio").click_point("components", 4 * 12 + 11)
+    user.type("Rather than", "Mary").press("Heads", "radio")
+    user.figure("components").locator(".scatterlayer .point").nth(4 * 12 + 11).hover(force=True)  # past no other head
+    user.click_point("components", 4 * 12 + 11)
     assert query(user) == {"at": "38", "contrast": "Mary", "view": "heads", "layer": "4", "head": "11"}
     assert user.ticks("attention")[0] == "store"  # this head reads the token before the comma
 
