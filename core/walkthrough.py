@@ -90,8 +90,9 @@ def with_a_repeat(analysis: Analysis) -> Analysis:
     return analyze(f"{analysis.text} {analysis.text}", analysis.model, analysis.bos, analysis.ablated)
 
 
-def sharpest_query(analysis: Analysis, layer: int, head: int) -> int:
-    """The position that gives the most weight to one token other than a sink: the first, or a special one."""
-    sinks = [0, *(position + int(analysis.bos) for position in analysis.tokenized.template)]
-    beyond_sink = np.delete(analysis.attention(layer, head).to_numpy()[int(analysis.bos) :], sinks, axis=1)
-    return int(beyond_sink.max(axis=1, initial=0).argmax())
+def induction_query(analysis: Analysis, layer: int, head: int) -> int:
+    """The position where a head gives the most weight to what followed an earlier copy of the same token."""
+    ids, first = np.array(analysis.ids), int(analysis.bos)
+    weights = analysis.attention(layer, head).to_numpy()[first:, first:]
+    follows_a_copy = np.tril(ids[:, None] == ids[None, :-1], -1)  # [query, key - 1]
+    return int((weights[:, 1:] * follows_a_copy).max(axis=1, initial=0).argmax())

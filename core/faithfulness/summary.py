@@ -45,7 +45,7 @@ def summarize(table: pd.DataFrame, recommends: bool = True) -> str:
     scores = [name for name in rows.index if name not in (*BASELINES, *_NEVER_RECOMMENDED)]
     proven = [name for name in scores if low[name] > high[baseline]]
     if not proven:
-        sentences = [f"On this sample no score can be recommended over {named([baseline])} {task}. Try a larger one."]
+        sentences = [f"No score can be recommended over {named([baseline])} {task}. Try a larger sample."]
     else:
         best = proven[0]
         unbeaten = [name for name in rows.index if name != best and not high[name] < low[best]]

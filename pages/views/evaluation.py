@@ -100,7 +100,9 @@ def draw(model: Model, bar: Any) -> None:
         "each. Lines are 95% intervals, and grey dots are baselines that never look at the model."
     )
     if model.predicts_next:
-        note("All but the first test favour any score that puts the last token first, as “Most recent first” shows.")
+        note(
+            "All but the first test favour a score that puts the last token first. “Which to trust” has a sharper one."
+        )
     times = table.set_index("method")["seconds_per_utterance"].drop(list(BASELINES))
     if len(times):
         note(

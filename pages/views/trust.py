@@ -74,7 +74,7 @@ def _known_answers(model: Model, methods: list[str], size: int, sent: Upload | N
 def _example(case: Case) -> str:
     cue, rival = "".join(case.text[case.cue_start :].split()[:1]), case.contrast.strip()
     answer = f"“{case.target.strip()}” rather than “{rival}”" if rival else f"“{case.target.strip()}”"
-    return f"For “{case.text[:200]}” the answer is {answer}, because of “{cue}”."
+    return f"Given “{case.text[:200]}”, the model should say {answer}, because of “{cue}”."
 
 
 def _on_the_corpus(model: Model, methods: list[str], size: int) -> tuple[pd.DataFrame, list[str]]:

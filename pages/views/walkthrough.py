@@ -11,7 +11,7 @@ from heedful.core.analysis import Analysis
 from heedful.core.figures import maps, plots
 from heedful.core.figures.chart import Chart
 from heedful.core.figures.theme import row_labels
-from heedful.core.walkthrough import Walkthrough, sharpest_query, walk_through, with_a_repeat
+from heedful.core.walkthrough import Walkthrough, induction_query, walk_through, with_a_repeat
 from heedful.pages.widgets import controls, picker, view
 from heedful.pages.widgets.figure import show
 from heedful.pages.widgets.text import counted, note
@@ -36,7 +36,7 @@ def _apply_preset(analysis: Analysis, name: str) -> None:
     layer, head = heads.strongest(analysis, name)
     view.put(layer=layer, head=head, query=None)
     if name == "induction":
-        view.put(query=sharpest_query(_repeat(analysis), layer, head))
+        view.put(query=induction_query(_repeat(analysis), layer, head))
 
 
 def _ablate_induction_heads(analysis: Analysis) -> None:

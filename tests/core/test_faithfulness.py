@@ -88,7 +88,7 @@ def test_the_summary_names_a_winner_only_where_intervals_support_it(second, has_
 
 
 def test_nothing_is_recommended_without_support():
-    assert "no score can be recommended over Most recent" in faithfulness.summarize(results(relevance=0.39))
+    assert "No score can be recommended over Most recent" in faithfulness.summarize(results(relevance=0.39))
     assert "too few" in faithfulness.summarize(results(relevance=0.9, reach=np.nan))
     assert "Use" not in faithfulness.summarize(results(relevance=0.9), recommends=False)
 

@@ -147,6 +147,10 @@ def test_the_map_of_ablations_is_signed_and_follows_the_contrast_and_the_mean(vi
 @pytest.mark.parametrize("text", ["The cat sat on the mat", "Purple otters juggle seven lanterns."])
 def test_the_induction_lesson_ends_on_a_collapse(visit, charts, text):
     app = press(visit("heads", view="steps", model="gpt2", text=text, rank="0"), "Induction head")
+    analysis = analyze(control(app, "text").value)
+    layer, head, query = (control(app, name).value for name in ("layer", "head", "query"))
+    beyond_sink = analysis.attention(layer, head).iloc[query, 1:]
+    assert 1 + beyond_sink.argmax() == analysis.ids.index(analysis.ids[query]) + 1
     app = press(app, next(button.label for button in app.button if button.label.startswith("Now ablate")))
     ids, position = reference.encode(control(app, "text").value), control(app, "position").value
     assert tuple(ids[position : position + 2]) in pairwise(ids[: position + 1])
