@@ -4,12 +4,14 @@ import re
 import shlex
 from pathlib import Path
 
+import nbformat
 import pytest
+from nbclient import NotebookClient
 
 from heedful.cli import build_parser
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "tests" / "released_examples.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCKS = [
     pytest.param(language, code, id=f"{page.stem}-{index}")
     for page in PAGES
@@ -37,3 +39,10 @@ def test_example(language, code, heedful, tmp_path, monkeypatch):
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text())
     assert not [target for target in targets if not (page.parent / target).exists()]
+
+
+def test_the_notebook_runs_in_a_kernel_and_shows_its_figures(tmp_path):
+    notebook = nbformat.read(ROOT / "docs" / "examples" / "own-model.ipynb", as_version=4)
+    NotebookClient(notebook, timeout=600, resources={"metadata": {"path": tmp_path}}).execute()
+    shown = [output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", [])]
+    assert sum("application/vnd.plotly.v1+json" in data for data in shown) == 3
