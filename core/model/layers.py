@@ -1,5 +1,6 @@
 """Faster layers for a frozen model. All use of PyTorch's private operators is here."""
 
+import functools
 import math
 from typing import Any
 
@@ -21,12 +22,13 @@ class _PackedProduct(torch.autograd.Function):
 
     @staticmethod
     def forward(ctx: Any, x: Tensor, layer: "FrozenLinear") -> Tensor:
-        ctx.weight = layer.weight
+        ctx.layer = layer
         return torch.ops.mkldnn._linear_pointwise(x.contiguous(), layer.packed, layer.bias, "none", [], "")
 
     @staticmethod
     def backward(ctx: Any, *grads: Tensor) -> tuple[Tensor, None]:
-        return grads[0] @ ctx.weight, None
+        packed = ctx.layer.packed_transpose
+        return torch.ops.mkldnn._linear_pointwise(grads[0].contiguous(), packed, None, "none", [], ""), None
 
 
 class FrozenLinear(nn.Module):
@@ -39,12 +41,18 @@ class FrozenLinear(nn.Module):
         self.weight, self.bias = nn.Parameter(weight, requires_grad=False), nn.Parameter(bias, requires_grad=False)
         self.in_features = weight.shape[1]
         self.may_pack = may_pack
-        self.packed: Tensor | None = None
+
+    @functools.cached_property
+    def packed(self) -> Tensor:
+        return torch.ops.mkldnn._reorder_linear_weight(self.weight.data, _FEW_ROWS)
+
+    @functools.cached_property
+    def packed_transpose(self) -> Tensor:
+        """One more copy, made only if a gradient is asked for."""
+        return torch.ops.mkldnn._reorder_linear_weight(self.weight.data.T.contiguous(), _FEW_ROWS)
 
     def forward(self, x: Tensor) -> Tensor:
         if self.may_pack and PACKING_PAYS and torch.backends.mkldnn.enabled:
-            if self.packed is None:
-                self.packed = torch.ops.mkldnn._reorder_linear_weight(self.weight, _FEW_ROWS)
             return _PackedProduct.apply(x, self)
         rows = x.flatten(0, -2)
         if x.is_cpu and 1 < len(rows) <= _FEW_ROWS:
