@@ -8,7 +8,7 @@ import pandas as pd
 STRUCTURAL = ("utterance_id", "text", "raw_text", "n_tokens", "gold_tags", "conversation_id", "turn", "order")
 
 
-def make_way(table: pd.DataFrame, needed: Collection[str]) -> pd.DataFrame:
+def with_names_freed(table: pd.DataFrame, needed: Collection[str]) -> pd.DataFrame:
     """Put `source_` before each of a user's columns whose name Heedful needs, until the name is free."""
     renamed = {}
     for name in (name for name in table.columns if name in needed):

@@ -93,8 +93,7 @@ def compare(
     if against is not None and isinstance(b, Analysis):
         raise InputError("b is analysed already, so it has its model. Pass its text, or leave `against` out.")
     first = a if isinstance(a, Analysis) else analyze(a, DEFAULT_MODEL if model is None else model)
-    second_model = next(each for each in (against, model if first is a else None, first.model) if each is not None)
-    second = b if isinstance(b, Analysis) else analyze(first.text if b is None else b, second_model)
+    second = b if isinstance(b, Analysis) else first.with_other(b, model if against is None and first is a else against)
     return comparing.compare(first, second, method, layer, head, **score_options)
 
 

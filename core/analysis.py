@@ -86,6 +86,7 @@ class Analysis:
                 "begins the text with its own."
             )
         self.bos = tokenized.takes_start and model.tokenizer.adds_start if bos is None else bool(bos)
+        self._asked_bos = bos
         model.check_fits(len(self.ids), self.bos)
 
     def __repr__(self) -> str:
@@ -95,8 +96,7 @@ class Analysis:
     @property
     def rows(self) -> list[int]:
         """The ids that the model reads."""
-        start = self.model.tokenizer.start_id
-        return [start, *self.ids] if self.bos and start is not None else self.ids
+        return self.model.tokenizer.opening + self.ids if self.bos else self.ids
 
     @property
     def trace(self) -> Trace:
@@ -112,6 +112,12 @@ class Analysis:
             settings["ablated"] = " ".join(f"{layer}.{head}" for layer, head in sorted(self.ablated))
             settings["ablation"] = self.ablation.method
         return settings
+
+    def with_other(self, text: str | Chat | None = None, model: ModelLike | None = None) -> "Analysis":
+        """Another text or model, or both, with the same choice of start token and no ablation."""
+        model = self.model if model is None else load_model(model)
+        tokenized = tokenize(model, self.tokenized.chat or self.text if text is None else text)
+        return Analysis(tokenized, model, self._asked_bos if tokenized.takes_start else None, Ablation())
 
     def ablating(self, heads: Collection[LayerAndHead], ablation: str = "zero") -> "Analysis":
         """The same input with these heads ablated, in place of any that are now."""
@@ -164,7 +170,7 @@ class Analysis:
             self.model.require_next_token(f"{score.title} needs")
         if score.explains_prediction:
             return self.prediction(chosen).scores(method, unit, template)
-        return self.tabulate(score.of(self.trace, chosen), method, unit, chosen, template)
+        return self.tabulate(score.per_row(self.trace, chosen), method, unit, chosen, template)
 
     def tabulate(
         self, by_row: np.ndarray, method: str, unit: str, chosen: Options, template: bool = False
@@ -177,7 +183,7 @@ class Analysis:
             settings["layer"] = self.model.layer_index(chosen.layer)
         if score.uses_head:
             settings["head"] = chosen.head
-        return score_table(self.tokenized, by_row[int(self.bos) :], unit, score.adds, template, settings)
+        return score_table(self.tokenized, by_row[int(self.bos) :], unit, score.is_additive, template, settings)
 
     def explain(
         self,
@@ -231,6 +237,8 @@ class Analysis:
     def with_answer(self, ids: Sequence[int]) -> Answer:
         """An answer that is already known, from its token ids."""
         self.model.require_next_token("Explaining an answer needs")
+        if isinstance(ids, str):
+            raise InputError("with_answer takes token ids. For text, use explain(continuation=...).")
         return Answer(self.tokenized, self.explain(continuation=ids).context, self.settings, ids)
 
     def attention(
@@ -292,7 +300,7 @@ class Analysis:
     def perplexity(self) -> float:
         """2 to the mean surprisal of the user's tokens; nan for a single token without the start token."""
         self.model.require_next_token("Perplexity needs")
-        bits = find_score("surprisal").of(self.trace, Options())[int(self.bos) :]
+        bits = find_score("surprisal").per_row(self.trace, Options())[int(self.bos) :]
         return float(2 ** pd.Series(bits).drop(list(self.tokenized.template)).mean())
 
     def next_tokens(self, position: int | None = None, top: int = 10) -> pd.DataFrame:

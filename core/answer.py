@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice, pairwise
@@ -88,7 +89,7 @@ class Answer:
         rows = range(n_rows, len(whole.ids))
         by_row = whole.results.get(("each", n_rows), lambda: relevance_of_each(whole, rows).cpu().numpy())
         units, n_start = prompt.units(unit), n_rows - len(prompt.ids)
-        by_unit = np.stack([pool(values[n_start:n_rows], units.of_token, adds=True) for values in by_row])
+        by_unit = np.stack([pool(values[n_start:n_rows], units.of_token, is_additive=True) for values in by_row])
         own = [position for position in range(len(units.labels)) if position not in units.template]
         table = pd.DataFrame(
             {
@@ -112,11 +113,15 @@ class Answer:
         if not self.ids:
             raise InputError("The model ended its answer at once, so there is nothing to explain.")
         if isinstance(span, str):
-            if not span.strip() or (first := self.text.find(span.strip())) < 0:
+            wanted = re.escape(span.strip())
+            found = re.search(rf"(?<!\w){wanted}(?!\w)", self.text) or re.search(wanted, self.text)  # whole words first
+            if not (wanted and found):
                 raise InputError(f"The answer does not hold {span!r}. It is: {self.text!r}")
-            last = first + len(span.strip())
+            first, last = found.span()
             inside = [index for index, (start, end) in enumerate(self._own.offsets) if start < last and end > first]
             return inside[0], inside[-1] + 1
+        if not (span is None or (isinstance(span, tuple | list) and len(span) == 2)):
+            raise InputError(f"A span is some text of the answer, or (start, stop) in its tokens, not {span!r}.")
         start, stop = span or (0, len(self.ids))
         if not 0 <= start < stop <= len(self.ids):
             raise InputError(f"The answer has {len(self.ids)} tokens, so a span lies within (0, {len(self.ids)}).")
@@ -136,6 +141,7 @@ class Answer:
             template=frozenset(position for position in prompt.template if position < n_own)
             | frozenset(range(n_own, n_own + n_tokens)),
             n_appended=0,
+            prompt=prompt,
         )
 
 

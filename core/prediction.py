@@ -1,11 +1,13 @@
 """One prediction of a model, and what it rests on."""
 
+import inspect
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
+from heedful.core.check import MOST_UNITS_ERASED, Check, agreement, highest
 from heedful.core.circuits import tables
 from heedful.core.inputs import Chat, tokenize
 from heedful.core.model.tokens import START_LABEL, Tokenized
@@ -14,28 +16,15 @@ from heedful.core.score_table import score_table
 from heedful.core.scores import DEFAULT_EXPLANATION, Score, find_score
 from heedful.core.scores.gradients import change_from_blank
 from heedful.core.scores.options import Options
-from heedful.core.scores.target import Target, log_odds
+from heedful.core.scores.target import Target, probabilities
 from heedful.core.targeting import Aim, second_context
 from heedful.errors import InputError
+from heedful.validation import check_count
 
 if TYPE_CHECKING:
     from torch import Tensor
 
     from heedful.core.figures.chart import Chart
-
-_AGREE_WITHIN = 3  # ranks
-_MOST_UNITS_ERASED = 80  # for the check alone; erasure costs the square of this
-
-
-class Check(NamedTuple):
-    """A test of an explanation. With a contrast, each probability is the target's share of the two."""
-
-    top: str  # the unit that scores highest
-    probability: float
-    probability_without: float
-    top_by_relevance: str
-    top_by_erasure: str | None  # None if the text has too many units to erase each
-    agree: bool  # each of the two has the other's top unit above zero and among its first three
 
 
 class Prediction:
@@ -79,8 +68,8 @@ class Prediction:
     def candidates(self, top: int = 10) -> pd.DataFrame:
         """What the model finds likeliest here: `token` (or a class's name), `id` and `probability`."""
         logits = self.context.logits(self.target.output_row(self.model))
-        probabilities = log_odds(self.model, logits).sigmoid() if self.model.labels else logits.softmax(-1)
-        found, ids = probabilities.topk(min(top, len(logits)))
+        check_count("top", top)
+        found, ids = probabilities(self.model, logits).topk(min(top, len(logits)))
         names = [self.model.name_of([index]) for index in ids.tolist()]
         table = pd.DataFrame({"token": names, "id": ids.tolist(), "probability": found.tolist()})
         return record(table, self.place_settings)
@@ -121,29 +110,23 @@ class Prediction:
                 ("change", self.target), lambda: change_from_blank(self.context, self.target)
             )
             settings["residual"] = round(float(np.nansum(values)) - change, 4)
-        return score_table(self.text, values, unit, score.adds, template, settings)
+        return score_table(self.text, values, unit, score.is_additive, template, settings)
 
     def token_scores(self, score: Score, unit: str = "token") -> np.ndarray:
         """For each token of the text. A score of a text is taken of what the model reads for this prediction."""
         target = self.target if score.uses_target else replace(self.target, wanted=(), contrast=())
         if score.takes_units_whole:
             target = replace(target, units=tuple(self.rows_of_units(unit).values()))
-        values, read = (
-            np.full(len(self.text.ids), np.nan),
-            score.of(self.context, target if score.explains_prediction else Options())[self._n_start :],
-        )
-        values[: len(read)] = read
+        by_row = score.per_row(self.context, target if score.explains_prediction else Options())
+        n_read = len(by_row) - self._n_start
+        values, is_read = np.full(len(self.text.ids), np.nan), np.arange(len(self.text.ids)) < n_read
+        values[:n_read] = by_row[self._n_start :]
         if self.model.kind == "masked":
-            values[list(self.target.rows)] = np.nan
-        return self._whole_sentences(values) if score.adds and unit == "sentence" else values
-
-    def _whole_sentences(self, values: np.ndarray) -> np.ndarray:
-        """The sentence that holds the prediction is scored by its other tokens."""
-        of_token = np.array(self.text.sentences.of_token)
-        is_unread = np.arange(len(values)) >= len(self.context.ids) - self._n_start
-        if self.model.kind == "masked":
-            is_unread[list(self.target.rows)] = True
-        return np.where(is_unread & np.isin(of_token, of_token[~is_unread]), 0, values)
+            is_read[list(self.target.rows)] = False
+        # A word or sentence that holds the prediction is scored by the tokens that were read.
+        of_token = np.array(self.text.units(unit).of_token)
+        counts_as_nothing = np.isin(of_token, of_token[is_read]) & score.is_additive
+        return np.where(is_read, values, np.where(counts_as_nothing, 0, np.nan))
 
     def rows_of_units(self, unit: str) -> dict[int, frozenset[int]]:
         """For each unit that may be taken out, by its position: its rows in the context."""
@@ -157,19 +140,17 @@ class Prediction:
         rows = self.rows_of_units(unit)
         if not rows:
             raise InputError("The model reads nothing of yours before this prediction, so nothing can be deleted.")
-        methods = [method, "relevance", "erasure"] if len(rows) <= _MOST_UNITS_ERASED else [method, "relevance"]
-        chosen, *signed = (self.scores(name, unit).loc[list(rows)] for name in methods)
-        top, *tops = (table["score"].fillna(-np.inf).idxmax() for table in (chosen, *signed))
-        without = self.target.values_without(self.context, [rows[top]], "Deleting the top word")
-        agree = all(
-            table["score"][best] > 0 and table["rank"][best] <= _AGREE_WITHIN
-            for table, best in zip(signed, reversed(tops), strict=True)
-        )
-        names = [chosen["token"][position] for position in tops]
-        probability_without = float(self.target.probability(self.model, without))
-        by_erasure = names[1] if len(names) > 1 else None
+
+        def scores_by(name: str) -> pd.DataFrame:
+            return self.scores(name, unit).loc[list(rows)]
+
+        chosen = scores_by(method)
+        top = highest(chosen)
+        left = self.target.values_without(self.context, [rows[top]], "Deleting the top word")
+        probability_without = float(self.target.probability(self.model, left))
+        erasure = scores_by("erasure") if len(rows) <= MOST_UNITS_ERASED else None
         return Check(
-            chosen["token"][top], self.probability, probability_without, names[0], by_erasure, agree or not by_erasure
+            chosen["token"][top], self.probability, probability_without, *agreement(scores_by("relevance"), erasure)
         )
 
     def attention(self, layer: int, head: int) -> pd.DataFrame:
@@ -250,7 +231,11 @@ class Prediction:
 
         if kind not in KINDS:
             raise InputError(f"Unknown figure {kind!r}. Choose from {', '.join(KINDS)}.")
-        return KINDS[kind](getattr(self, kind)(**options))
+        try:
+            inspect.signature(table_of := getattr(self, kind)).bind(**options)
+        except TypeError as error:
+            raise InputError(f"The {kind} figure takes the options of Prediction.{kind}: {error}.") from error
+        return KINDS[kind](table_of(**options))
 
     def first_token(self) -> Target:
         """For what reads one row of the output."""

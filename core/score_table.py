@@ -7,9 +7,9 @@ from heedful.core.model.tokens import Tokenized
 from heedful.core.provenance import Settings, record
 
 
-def pool(values: np.ndarray, unit_of_token: list[int], adds: bool) -> np.ndarray:
+def pool(values: np.ndarray, unit_of_token: list[int], is_additive: bool) -> np.ndarray:
     """Token scores as unit scores. A sum with a missing part is missing; a mean passes over it."""
-    if adds:
+    if is_additive:
         return np.bincount(unit_of_token, values)
     known = ~np.isnan(values)
     counts = np.bincount(unit_of_token, known)
@@ -22,11 +22,11 @@ def ranks(scores: np.ndarray) -> pd.Series:
 
 
 def score_table(
-    text: Tokenized, token_scores: np.ndarray, unit: str, adds: bool, rank_template: bool, settings: Settings
+    text: Tokenized, token_scores: np.ndarray, unit: str, is_additive: bool, rank_template: bool, settings: Settings
 ) -> pd.DataFrame:
     """One row for each unit. The column `template` is there only if some are the template's."""
     units = text.units(unit)
-    values = pool(token_scores, units.of_token, adds)
+    values = pool(token_scores, units.of_token, is_additive)
     is_template = np.isin(np.arange(len(values)), list(units.template))
     starts, ends = zip(*units.spans, strict=True)
     columns = {

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from heedful.columns import make_way
+from heedful.columns import with_names_freed
 from heedful.core.provenance import position_columns, printed_settings, row_numbers
 
 # A spreadsheet runs a cell that starts like this, unless it is only a number or only signs, such as "--".
@@ -39,7 +39,7 @@ def recorded(table: pd.DataFrame) -> pd.DataFrame:
             if name not in flat:
                 flat.insert(0, name, pd.array(list(positions[name]), "Int64"))
     added = {"model": settings.pop("model", ""), "settings": describe(settings)} if settings else {}
-    return make_way(flat.rename(columns=str), added).copy().assign(**added)
+    return with_names_freed(flat.rename(columns=str), added).copy().assign(**added)
 
 
 def _distinct(names: list[str]) -> list[str]:

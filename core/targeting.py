@@ -22,24 +22,28 @@ class Aim(NamedTuple):
 
 
 def aim(model: Model, text: Tokenized, bos: bool, ablation: Ablation, chosen: Options) -> Aim:
-    if model.kind == "classifier":
-        _refuse_options(model, chosen, "position", "continuation")
-        return _at_class(model, text, bos, ablation, chosen)
     if model.kind == "bare":
         raise UnsuitableModelError(f"{model.name} is {DESCRIPTIONS['bare']}, so it has no prediction to explain.")
-    _refuse_options(model, chosen, "label")
-    if model.kind == "masked":
-        return _at_mask(model, text, ablation, chosen)
-    model.require_next_token("Explaining a continuation needs")
-    return _at_continuation(model, text, ablation, chosen)
+    _refuse_options(model, chosen, *(("position", "continuation") if model.kind == "classifier" else ("label",)))
+    if model.kind == "classifier":
+        found = _at_class(model, text, bos, ablation, chosen)
+    elif model.kind == "masked":
+        found = _at_mask(model, text, ablation, chosen)
+    else:
+        model.require_next_token("Explaining a continuation needs")
+        found = _at_continuation(model, text, ablation, chosen)
+    if found.target.wanted == found.target.contrast:
+        raise InputError(f"“{model.name_of(found.target.wanted)}” is both the target and its rival. Choose another.")
+    return found
 
 
 def second_context(text: Tokenized, first: Aim, other: Tokenized) -> Trace:
     """Another text in the first one's place, cut or masked in the same way."""
     model, n_start = first.context.model, int(first.has_start)
-    if len(other.ids) != len(text.ids):
-        raise InputError(_unequal_lengths(text, other))
-    ids = [*first.context.ids[:n_start], *other.ids][: len(first.context.ids)]
+    answered = text.ids[len(text.prompt.ids) :] if text.prompt else []  # the second prompt gets the same answer so far
+    if len(other.ids) + len(answered) != len(text.ids):
+        raise InputError(_unequal_lengths(text.prompt or text, other))
+    ids = [*first.context.ids[:n_start], *other.ids, *answered][: len(first.context.ids)]
     for row in first.target.rows if model.kind == "masked" else ():
         ids[row] = first.context.ids[row]
     if tuple(ids) == first.context.ids:
@@ -69,12 +73,12 @@ def _at_continuation(model: Model, text: Tokenized, ablation: Ablation, chosen: 
     """Always after the start token, if there is one: without it the first word is the sink."""
     n_tokens = len(text.ids) - text.n_appended
     position = n_tokens - 1 if chosen.position is None else _checked_position(chosen.position, n_tokens)
-    start = [model.tokenizer.start_id] if text.takes_start and model.tokenizer.start_id is not None else []
+    start = model.tokenizer.opening if text.takes_start else []
     model.check_fits(position + 1, bool(start))
     context = trace(model, [*start, *text.ids[: position + 1]], ablation)
     before = text.text[: text.offsets[position][1]]
     wanted, contrast = (_token_ids(model, before, given) for given in (chosen.continuation, chosen.contrast))
-    wanted = wanted or tuple(text.ids[position + 1 : n_tokens][:1]) or (int(context.logits(-1).argmax()),)
+    wanted = wanted or tuple(text.ids[position + 1 : n_tokens][:1]) or (_likeliest(context, -1, contrast),)
     model.check_fits(position + max(len(wanted), len(contrast)), bool(start))
     target = Target((len(context.ids) - 1,), _fixed(text, len(start), position + 1), wanted, contrast)
     return Aim(context, target, position, bool(start))
@@ -95,10 +99,10 @@ def _at_mask(model: Model, text: Tokenized, ablation: Ablation, chosen: Options)
     for ids in (wanted, contrast):
         if ids and len(ids) != len(rows):
             raise InputError(
-                f"“{model.tokenizer.spell(ids)}” has {len(ids)} tokens, and {len(rows)} are masked. Choose another "
+                f"“{model.tokenizer.shown(ids)}” has {len(ids)} tokens, and {len(rows)} are masked. Choose another "
                 f"word, or type {model.tokenizer.mask_text} {len(ids)} times in its place."
             )
-    own = tuple(int(context.logits(row).argmax()) if text.ids[row] == mask else text.ids[row] for row in rows)
+    own = tuple(_likeliest(context, row, contrast) if text.ids[row] == mask else text.ids[row] for row in rows)
     return Aim(context, Target(rows, text.template | set(rows), wanted or own, contrast), rows[0], False)
 
 
@@ -125,14 +129,19 @@ def _masked_rows(text: Tokenized, mask: int, position: int | None) -> tuple[int,
 
 def _at_class(model: Model, text: Tokenized, bos: bool, ablation: Ablation, chosen: Options) -> Aim:
     """With a start token only if the analysis has one: the classifier was trained with or without."""
-    start = [model.tokenizer.start_id] if bos and model.tokenizer.start_id is not None else []
+    start = model.tokenizer.opening if bos else []
     context = trace(model, [*start, *text.ids], ablation)
     pooled = len(context.ids) - 1 if model.is_causal else 0
     target = Target((pooled,), _fixed(text, len(start), len(text.ids)), contrast=_class_ids(model, chosen.contrast))
-    logits = context.logits(0).clone()
-    logits[list(target.contrast)] = -float("inf")  # the likeliest of the others
-    wanted = _class_ids(model, chosen.label) or (int(logits.argmax()),)
+    wanted = _class_ids(model, chosen.label) or (_likeliest(context, 0, target.contrast),)
     return Aim(context, replace(target, wanted=wanted), None, bool(start))
+
+
+def _likeliest(context: Trace, row: int, contrast: tuple[int, ...]) -> int:
+    """Other than the contrast, where there is another."""
+    logits = context.logits(row)
+    first, *others = logits.topk(min(2, len(logits))).indices.tolist()
+    return others[0] if (first,) == contrast and others else first
 
 
 def _fixed(text: Tokenized, n_start: int, n_tokens: int) -> frozenset[int]:
@@ -157,12 +166,13 @@ def _token_ids(model: Model, before: str, given: Any) -> tuple[int, ...]:
 
 
 def _class_ids(model: Model, given: Any) -> tuple[int, ...]:
-    """From a class's name in any case, or its number."""
+    """From a class's number, or from its name in any case. Text that names no class may be a number too."""
     if given is None:
         return ()
     name = str(given[0] if isinstance(given, tuple) else given).strip()
     known = {str(index): index for index in range(len(model.labels))}
-    known |= {label.lower(): index for index, label in enumerate(model.labels)}
+    if isinstance(given, str):
+        known |= {label.lower(): index for index, label in enumerate(model.labels)}
     if name.lower() in known:
         return (known[name.lower()],)
     raise InputError(f"{model.name} has the classes {', '.join(model.labels[:30])}, not {name!r}.")

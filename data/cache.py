@@ -4,7 +4,6 @@ import hashlib
 import logging
 import re
 import shutil
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -19,8 +18,6 @@ from heedful.writing import write_whole
 
 _VERSION = 3  # raise it when a reader's output changes
 _ENTRY = re.compile(r"heedful-[0-9a-f]{64}\.arrow")
-_UNFINISHED = re.compile(r"\.heedful-[0-9a-f]{8}\.partial")
-_DAY_SECONDS = 86_400
 
 
 def cached(source: object, state: object | None, build: Callable[[], pa.Table]) -> pa.Table:
@@ -64,8 +61,6 @@ def _make_room(newest: Path) -> None:
         with suppress(OSError):
             if _ENTRY.fullmatch(path.name) and path != newest:
                 others.append((path.stat().st_mtime_ns, path.stat().st_size, path))
-            elif _UNFINISHED.fullmatch(path.name) and time.time() - path.stat().st_mtime > _DAY_SECONDS:
-                path.unlink()
             elif _is_from_an_earlier_version(path):
                 shutil.rmtree(path)
     with suppress(OSError):

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from heedful.columns import make_way
+from heedful.columns import with_names_freed
 from heedful.data.files import File
 from heedful.data.header import is_sentence
 from heedful.data.lookup import UnclearColumnError, find_column, text_column
@@ -97,7 +97,7 @@ def _conversations(file: File, table: pd.DataFrame, column: str, lists: list[lis
         added["role"] = speakers
     if "conversation_id" not in others or not others["conversation_id"].is_unique:
         added["conversation_id"] = list(map(str, rows))
-    others = make_way(others, added).loc[rows].reset_index(drop=True)
+    others = with_names_freed(others, added).loc[rows].reset_index(drop=True)
     return pd.DataFrame(added, dtype=str).join(others)
 
 

@@ -63,7 +63,8 @@ def read_stimuli(
     Returns
     -------
     DataFrame
-        The source's own columns, then `text_id` and `word_position`, both from 0, and `word`.
+        The source's own columns, then `text_id` and `word_position`, both from 0, and `word`. The table does not keep
+        the roles that you named, so give `regress` what `understand_stimuli` returns.
 
     Examples
     --------
@@ -130,6 +131,8 @@ def reading_times(stimuli: Stimuli) -> pd.Series:
 def _columns(table: pd.DataFrame, role: str, asked: Names) -> tuple[str, ...]:
     if isinstance(asked, str):
         asked = [asked] if find_column(table, [asked]) else asked.split(",")
+    if not isinstance(asked, Sequence | None):
+        raise InputError(f"{role} takes a column's name or a list of names, not {asked!r}.")
     listed = list(asked or ())
     if listed == [NO_COLUMN] and NO_COLUMN not in table:
         listed = []

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from heedful.columns import STRUCTURAL, make_way
+from heedful.columns import STRUCTURAL, with_names_freed
 from heedful.data.conversations import find_conversations
 from heedful.data.lookup import find_column, text_column
 from heedful.data.wording import counted, quoted
@@ -44,7 +44,7 @@ def from_table(name: str, table: pd.DataFrame, column: str | None = None, header
     others = pd.DataFrame({name: table[name].str.strip() for name in table if name != column}, index=table.index)
     rest = others.drop(columns=[own_id] if own_id in others else [])
     conversations = find_conversations(rest, table[column])
-    rest = make_way(rest, [name for name in rest if name.lower() in _RESERVED])
+    rest = with_names_freed(rest, [name for name in rest if name.lower() in _RESERVED])
     utterances = pd.DataFrame({"utterance_id": ids, "text": table[column].str.strip()}).join(rest)
     if conversations.ids is not None:
         utterances["conversation_id"] = conversations.ids

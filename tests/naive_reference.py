@@ -35,13 +35,13 @@ def assert_same_intervals(found, expected):
 
 
 def by_word(scores, words, method):
-    """A sum with a missing part is missing; a mean passes over it."""
+    """Surprisal with a missing part is missing. Any other score is of the tokens that have one."""
     pooled = []
     for tokens in words:
         own = [scores[token] for token in tokens]
         known = [score for score in own if not math.isnan(score)]
         if method in ADDING:
-            pooled.append(sum(own))
+            pooled.append(sum(own if method == "surprisal" or not known else known))
         else:
             pooled.append(np.mean(known) if known else math.nan)
     return np.array(pooled)

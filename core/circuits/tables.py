@@ -11,7 +11,7 @@ from heedful.core.circuits.effects import ablation_effects
 from heedful.core.circuits.lens import logits_by_layer
 from heedful.core.circuits.patching import patch
 from heedful.core.model.trace import Trace
-from heedful.core.scores.target import Target, log_odds
+from heedful.core.scores.target import Target, probabilities
 
 
 def by_head(values: Tensor, columns: list[str]) -> pd.DataFrame:
@@ -22,17 +22,17 @@ def by_head(values: Tensor, columns: list[str]) -> pd.DataFrame:
 
 def lens(trace: Trace, target: Target) -> pd.DataFrame:
     model, logits = trace.model, logits_by_layer(trace, target)  # [layer, vocabulary or class]
-    probabilities = log_odds(model, logits).sigmoid() if model.labels else logits.softmax(-1)
-    highest, likeliest = probabilities.max(-1)
+    shares = probabilities(model, logits)
+    highest, likeliest = shares.max(-1)
     columns = {
         "layer": range(model.n_layers),
         "token": [model.name_of([index]) for index in likeliest.tolist()],
         "probability": highest.tolist(),
-        "target_probability": probabilities[:, target.wanted[0]].tolist(),
+        "target_probability": shares[:, target.wanted[0]].tolist(),
         "target_rank": (1 + (logits > logits[:, list(target.wanted)]).sum(-1)).tolist(),
     }
     if target.contrast:
-        columns["contrast_probability"] = probabilities[:, target.contrast[0]].tolist()
+        columns["contrast_probability"] = shares[:, target.contrast[0]].tolist()
     return pd.DataFrame(columns).assign(score=target.read(model, logits[:, None]).tolist())
 
 

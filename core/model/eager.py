@@ -41,7 +41,12 @@ class WatchAttention(TorchFunctionMode):
         """Some models fold the heads into the batch axis."""
         by_head = value.reshape(*self._shape[:3], -1).float()
         if self._probe.layer in self._probe.record or self._probe.layer == self._probe.stop_at:
-            self._probe.reached(ObservedHeads(by_head, logits.reshape(self._shape).float().clamp(min=MASKED)))
+            self._probe.reached(ObservedHeads(by_head, _with_one_mask_value(logits.reshape(self._shape).float())))
         output = product(weights, by_head.to(value.dtype).reshape(value.shape))
         edited = self._probe.at("heads", output.reshape(*self._shape[:3], -1).transpose(1, 2))
         return edited.transpose(1, 2).reshape(output.shape)
+
+
+def _with_one_mask_value(logits: Tensor) -> Tensor:
+    """Models mask with -10,000, with the least number of their precision, or with minus infinity."""
+    return logits.masked_fill(logits < logits.amax(-1, keepdim=True) - 5000, MASKED)

@@ -93,7 +93,7 @@ def _load(source: str, dtype: str) -> Model:
     network = network.requires_grad_(False).to(choose_device())
     if network.config.model_type in families.FAST and dtype == "float32" and not checkpoint.adapter_base(folder):
         accelerate(network)
-    return Model(Origin(source, folder, network), network, tokenizer)
+    return Model(Origin.of_files(source, folder), network, tokenizer)
 
 
 def _read(folder: Path, source: str, dtype: str) -> tuple[Path, Any, Any]:
@@ -127,4 +127,4 @@ def _adopt(model: object, tokenizer: Any) -> Model:
         raise InputError("This model was not loaded from a folder or the Hub, so pass its tokenizer too.")
     if tokenizer is None:
         tokenizer = _from_files(resolve(network.name_or_path), checkpoint.read_tokenizer)
-    return Model(Origin(None, None, network), network, tokenizer)
+    return Model(Origin.of_object(network), network, tokenizer)

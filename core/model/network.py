@@ -142,7 +142,7 @@ class Model:
 
     def name_of(self, ids: Sequence[int]) -> str:
         """A predicted class or some predicted tokens, as shown."""
-        return self.labels[ids[0]] if self.kind == "classifier" else self.tokenizer.spell(ids)
+        return self.labels[ids[0]] if self.kind == "classifier" else self.tokenizer.shown(ids)
 
     def embed(self, ids: Any) -> Tensor:
         return self.network.get_input_embeddings()(torch.as_tensor(ids, device=self.device))

@@ -12,7 +12,6 @@ from heedful.core.model.probe import Edit, Probe
 from heedful.errors import UnsuitableModelError
 
 _IDS = [[11, 12, 13, 14, 15]]
-_HIDDEN_BELOW = -5000  # the mildest mask in use is -10,000
 _UNSTATED_CONTEXT = 2048  # Bloom has no table of positions, and was trained on this many
 
 
@@ -56,7 +55,7 @@ def survey(model: _Surveyed) -> bool:
     if not model.is_fast:
         _check_resuming(model, probe)
     first_query = Segment(slice(0, 1), slice(None))
-    return all(heads.logits(first_query)[..., 1:].max() < _HIDDEN_BELOW for heads in probe.heads.values())
+    return not any(heads.select(0).sees(first_query)[0, 1:].any() for heads in probe.heads.values())
 
 
 def _make_deterministic(network: Any) -> None:

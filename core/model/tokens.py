@@ -51,6 +51,8 @@ class Tokenized:
     template: frozenset[int] = frozenset()  # positions of special tokens and of a chat template's
     takes_start: bool = True  # whether a start token may come before these
     n_appended: int = 0  # by the tokenizer, after the text
+    chat: Sequence[Mapping[str, str]] | None = None  # that the text was rendered from
+    prompt: "Tokenized | None" = None  # if the text goes on with part of an answer to it
 
     @functools.cached_property
     def tokens(self) -> Units:

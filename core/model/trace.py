@@ -13,6 +13,7 @@ from heedful.core.model.network import Model
 from heedful.core.model.probe import Edit, Probe
 
 _KEEP_ALL_UP_TO = 600_000_000  # bytes. Beyond, a middle layer's attention is computed again from its input
+_LOGIT_ROWS_KEPT = 4
 INTACT = Ablation()
 
 
@@ -27,8 +28,9 @@ class Trace:
         probe = Probe(kept, [*self.edits, Edit("stream", self.inputs.setdefault)], stop_at=last)
         model.run([ids], probe)
         self._kept = {layer: heads.select(0) for layer, heads in probe.heads.items()}
-        self._recomputed = Memo(1)
-        self.n_bytes = depth * stream_bytes + len(kept) * layer_bytes + 4 * len(ids) ** 2 + 500_000
+        self._recomputed, self._logits = Memo(1), Memo(_LOGIT_ROWS_KEPT)
+        small_bytes = 4 * len(ids) ** 2 + 4 * _LOGIT_ROWS_KEPT * model.tokenizer.n_ids + 300_000
+        self.n_bytes = depth * stream_bytes + len(kept) * layer_bytes + small_bytes
         self.forget()
 
     @property
@@ -77,8 +79,8 @@ class Trace:
         return self.results.get("outputs", lambda: self.resume(self.model.n_layers - 1)[0])
 
     def logits(self, row: int) -> Tensor:
-        return self.results.get(("logits", row), lambda: self.model.logits(self.outputs[[row]])[0])
+        return self._logits.get(row, lambda: self.model.logits(self.outputs[[row]])[0])
 
 
 def trace(model: Model, ids: Sequence[int], ablation: Ablation = INTACT) -> Trace:
-    return model.traces.get((tuple(ids), ablation), lambda: Trace(model, tuple(ids), ablation))
+    return model.traces.get((tuple(ids), ablation, model.context), lambda: Trace(model, tuple(ids), ablation))

@@ -90,7 +90,7 @@ class Vocabulary:
             for position, (start, end) in enumerate(whole.offsets)
             if not any(start < content_end and end > content_start for content_start, content_end in contents)
         }
-        return replace(whole, template=whole.template | outside, takes_start=False)
+        return replace(whole, template=whole.template | outside, takes_start=False, chat=copy.deepcopy(messages))
 
     def encode_after(self, context: str, text: str) -> list[int]:
         """The ids of a text that follows another. Alone, SentencePiece would put a space before it."""
@@ -105,7 +105,7 @@ class Vocabulary:
         anchor = self._backend.decode(self._anchor)
         return self._backend.decode([*self._anchor, *ids], skip_special_tokens=False)[len(anchor) :]
 
-    def spell(self, ids: Sequence[int]) -> str:
+    def shown(self, ids: Sequence[int]) -> str:
         """Predicted tokens as shown. One that joins the previous word, having no space, begins with `…`."""
         text = self.decode(ids).replace("\ufffd", "⟨byte⟩")
         return f"…{label(text)}" if text[:1].isalnum() else label(text) or "⟨unused⟩"

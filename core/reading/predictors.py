@@ -8,7 +8,7 @@ import pandas as pd
 import torch
 from torch import Tensor
 
-from heedful.columns import make_way
+from heedful.columns import with_names_freed
 from heedful.core.analysis import Analysis
 from heedful.core.model.catalog import DEFAULT_MODEL
 from heedful.core.model.loading import ModelLike, load_model
@@ -39,9 +39,25 @@ def word_predictors(stimuli: Stimuli | pd.DataFrame, model: ModelLike) -> pd.Dat
     if absent := [name for name in ADDED_COLUMNS if name not in table]:
         raise InputError(f"The table has no column {absent[0]!r}. Pass it through `read_stimuli` first.")
     words = once_each(table[list(ADDED_COLUMNS)])
+    if not isinstance(stimuli, Stimuli):
+        _check_whole(table, words)
     texts = [[word.strip() for word in listed] for listed in words.groupby("text_id")["word"].agg(list)]
     values = _word_values(model, texts).set_axis(pd.MultiIndex.from_frame(words[KEYS]))
     return record(values, model.settings, bos=bool(model.tokenizer.opening))
+
+
+def _check_whole(table: pd.DataFrame, words: pd.DataFrame) -> None:
+    """A table from `read_stimuli` may have been joined to another, or had rows dropped, since."""
+    if len(table.drop_duplicates(list(ADDED_COLUMNS))) > len(words):
+        raise InputError(
+            "Two different words have the same text_id and word_position, as after joining two tables. Give each text "
+            "its own text_id, or join the tables before `read_stimuli`."
+        )
+    if (lacking := words["word_position"] != words.groupby("text_id").cumcount()).any():
+        raise InputError(
+            f"Text {words['text_id'][lacking].iloc[0]} lacks some of its words, and the model would read the others as "
+            "if they were adjacent. Compute the predictors first, and drop rows afterwards."
+        )
 
 
 def beside(stimuli: Stimuli | pd.DataFrame, values: pd.DataFrame) -> pd.DataFrame:
@@ -49,7 +65,7 @@ def beside(stimuli: Stimuli | pd.DataFrame, values: pd.DataFrame) -> pd.DataFram
     table, settings = stimuli, settings_of(values)
     if isinstance(stimuli, Stimuli):
         table, settings["layout"] = stimuli.words, stimuli.setting()
-    return record(make_way(table, COLUMNS).join(values, on=KEYS), settings)
+    return record(with_names_freed(table, COLUMNS).join(values, on=KEYS), settings)
 
 
 def _word_values(model: Model, texts: list[list[str]]) -> pd.DataFrame:

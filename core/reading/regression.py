@@ -14,12 +14,12 @@ from heedful.layout import KEYS, once_each
 
 _SPILLOVER, _FOLDS = 2, 10
 _FEWEST_WORDS, _FEWEST_ITEMS = 100, 3
-_MOSTLY = 0.7
+_MOSTLY, _MOST_CODES = 0.7, 5
 
 
 def without_skips(times: pd.Series) -> pd.Series:
-    """Eye trackers give a skipped word a time of 0, or one negative code. Residual times may truly be either."""
-    are_residuals = times[times < 0].nunique() > 1
+    """Eye trackers give a skipped word a time of 0, or a negative code. Residual times may truly be either."""
+    are_residuals = times[times < 0].nunique() > _MOST_CODES
     return times if are_residuals else times.where(times > 0)
 
 

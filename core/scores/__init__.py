@@ -41,7 +41,7 @@ class Score:
     has_residual: bool = False  # its values should add up to the change from blank tokens; the miss is recorded
     takes_units_whole: bool = False  # it is computed for the chosen unit, and not put together from tokens' scores
     is_signed: bool = False  # below zero speaks against the target
-    adds: bool = False  # a word's score is the sum of its tokens', not the mean
+    is_additive: bool = False  # a word's score is the sum of its tokens', not the mean
     unit: str = ""
 
     def with_unit(self, name: str) -> str:
@@ -62,7 +62,7 @@ class Score:
     def suits(self, model: "Model") -> bool:
         return model.predicts_next if self.needs_next_token else model.kind != "bare" or not self.explains_prediction
 
-    def of(self, trace: "Trace", argument: "Options | Target") -> "np.ndarray":
+    def per_row(self, trace: "Trace", argument: "Options | Target") -> "np.ndarray":
         if self.needs_next_token:
             trace.model.require_next_token(f"{self.title} needs")
         compute = pkgutil.resolve_name(f"{__name__}.{self.function}")
@@ -88,7 +88,7 @@ SCORES = {
         "Surprisal",
         "How unexpected a token is after those before it, in bits.",
         needs_next_token=True,
-        adds=True,
+        is_additive=True,
         unit="bits",
     ),
     "entropy": Score(
@@ -114,7 +114,7 @@ SCORES = {
         uses_target=True,
         takes_units_whole=True,
         is_signed=True,
-        adds=True,
+        is_additive=True,
     ),
     "relevance": Score(
         "relevance:relevance",
@@ -123,7 +123,7 @@ SCORES = {
         explains_prediction=True,
         uses_target=True,
         is_signed=True,
-        adds=True,
+        is_additive=True,
     ),
     "erasure": Score(
         "erasure:erasure",
@@ -133,7 +133,7 @@ SCORES = {
         uses_target=True,
         takes_units_whole=True,
         is_signed=True,
-        adds=True,
+        is_additive=True,
         unit="nats",
     ),
     "attention": Score(
@@ -160,14 +160,14 @@ SCORES = {
         "How sharply the prediction's log-probability responds to a small change in a token.",
         explains_prediction=True,
         uses_target=True,
-        adds=True,
+        is_additive=True,
     ),
     "attention-gradient": Score(
         "gradients:attention_gradient",
         "Attention gradient",
         "How sharply the focus of one layer's attention responds to a small change in a token.",
         uses_layer=True,
-        adds=True,
+        is_additive=True,
     ),
     "integrated-gradients": Score(
         "gradients:integrated_gradients",
@@ -177,7 +177,7 @@ SCORES = {
         uses_target=True,
         has_residual=True,
         is_signed=True,
-        adds=True,
+        is_additive=True,
     ),
     "reliance": Score(
         "reliance:reliance",
@@ -186,14 +186,14 @@ SCORES = {
         needs_next_token=True,
         explains_prediction=True,
         uses_target=True,
-        adds=True,
+        is_additive=True,
     ),
     "occlusion": Score(
         "prediction:occlusion",
         "Occlusion",
         "How far the predicted distribution moves when a token is deleted, in nats.",
         explains_prediction=True,
-        adds=True,
+        is_additive=True,
         unit="nats",
     ),
 }

@@ -114,6 +114,11 @@ class Target:
             yield indices[start : start + size], model.logits(torch.stack(outputs[start : start + size]))
 
 
+def probabilities(model: Model, logits: Tensor) -> Tensor:
+    """Of each token or class. Labels that are scored by themselves need not sum to 1."""
+    return log_odds(model, logits).sigmoid() if model.labels else logits.softmax(-1)
+
+
 def log_odds(model: Model, logits: Tensor) -> Tensor:
     """Of each class against the rest, which does not saturate as its log-probability does."""
     if not model.has_exclusive_labels:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from heedful.columns import make_way
+from heedful.columns import with_names_freed
 from heedful.data.layout import design
 from heedful.data.layout.cells import Cells, Codes, coded, combined, count, determines, first_rows
 from heedful.data.layout.names import usually
@@ -134,7 +134,7 @@ def _with_absent_words(
 def _stimuli(
     rows: pd.DataFrame, added: tuple, roles: Roles, items: Codes, n_readers: int, is_word_a_row: bool
 ) -> Stimuli:
-    own = make_way(rows, ADDED_COLUMNS).reset_index(drop=True)
+    own = with_names_freed(rows, ADDED_COLUMNS).reset_index(drop=True)
     names = dict(zip(rows.columns, own.columns, strict=True))
     words = pd.concat([own, pd.DataFrame(dict(zip(ADDED_COLUMNS, added, strict=True)))], axis=1)
     sources = {name: source for source, name in names.items()}

@@ -21,6 +21,8 @@ def missing_numbers(text: Codes, numbers: np.ndarray) -> Iterator[tuple[int, lis
         return
     is_first = np.append(True, text[1:] != text[:-1])
     step = max(int(np.gcd.reduce(np.diff(numbers)[~is_first[1:]].astype(int), initial=0)), 1)
+    if numbers.min() % step:  # 10, 20, 30 counts in tens, but 1, 3, 5 lacks words
+        step = 1
     before = np.append(0, numbers[:-1])
     before[is_first] = min(numbers.min() - step, 0)
     if _run_on(numbers[is_first], numbers[np.roll(is_first, -1)], step):

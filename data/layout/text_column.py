@@ -9,9 +9,10 @@ from heedful.data.header import TEXT_COLUMNS, normal_name
 from heedful.data.layout.cells import Cells, changes
 from heedful.data.layout.names import usually
 from heedful.data.lookup import text_column
+from heedful.errors import InputError
 from heedful.layout import bare, is_unspaced
 
-_ROWS_JUDGED, _FEWEST_WORDS = 5000, 10
+_ROWS_JUDGED, _FEWEST_WORDS, _MOST_COMPLETIONS = 5000, 10, 12
 _LONGEST_UNSPACED_WORD, _LONGEST_REGION = 5, 4  # in characters, and in words
 
 
@@ -32,6 +33,8 @@ def find_text(table: pd.DataFrame, asked: str | None) -> TextColumn:
     for name in candidates:
         if (sentences := _sentences_beside(top, name)) and _spell_out(top, name, sentences):
             return TextColumn(name, True, sentences)
+    for name in top.names if named else ():
+        _refuse_completions(top, name, named[0])
     if candidates and not any(_has_a_text_a_row(top, name, candidates[0]) for name in top.names):
         if not named and (len(candidates) > 1 or not usually(top.names, "order")):
             candidates = [name for name in candidates if _has_sentences_in_it(top, name)]
@@ -109,6 +112,18 @@ def _has_a_text_a_row(top: Cells, name: str, word: str) -> bool:
     words_of_each = pd.Series(top.codes(word)[is_filled]).groupby(top.codes(name)[is_filled]).nunique()
     is_text = normal_name(name) in TEXT_COLUMNS or np.median(_lengths(top, name)) >= 3
     return bool(is_text and words_of_each.median() <= 2 and not _has_sentences_in_it(top, word))
+
+
+def _refuse_completions(top: Cells, name: str, word: str) -> None:
+    """A frame that is repeated with a few words that are not in it, as in a cloze experiment."""
+    if normal_name(name) not in TEXT_COLUMNS or not _is_prose(top, name) or usually(top.names, "order"):
+        return
+    words_of_each = pd.Series(top.codes(word)).groupby(top.codes(name)).nunique().median()
+    if 1 < words_of_each <= _MOST_COMPLETIONS and not _has_sentences_in_it(top, word):
+        raise InputError(
+            f"Each text in column {name!r} has several words in {word!r} that are not part of it. If they complete it, "
+            "write each into its sentence. Otherwise name the column to read (--text-column, or Columns on the page)."
+        )
 
 
 def _with_punctuation(top: Cells, name: str) -> TextColumn:

@@ -300,3 +300,25 @@ def test_a_target_that_cannot_be_is_refused(case, kind, options, message):
     model = load_model(tiny_models.network(case, kind), tiny_models.tokenizer_for(case))
     with pytest.raises(InputError, match=message):
         analyze(TEXT, model).explain(**options)
+
+
+def test_a_number_is_always_a_classes_index_even_where_labels_are_numbers():
+    network = tiny_models.network("bert", "classifier", id2label={0: "1", 1: "2", 2: "3"})
+    analysis = analyze(TEXT, network, tokenizer=tiny_models.word_pieces())
+    assert [analysis.explain(label=label).label for label in (0, 1, "1")] == ["1", "2", "1"]
+
+
+def test_a_target_is_never_its_own_rival(tiny):
+    first, second = analyze(TEXT, tiny).next_tokens(top=2)["id"]
+    assert analyze(TEXT, tiny).explain(contrast=[first]).target.wanted == (second,)
+    with pytest.raises(InputError, match="both the target and its rival"):
+        analyze(TEXT, tiny).explain(continuation=" a", contrast=" a")
+
+
+def test_part_of_an_answer_is_found_as_a_whole_word_and_can_be_patched(tiny):
+    answer = analyze("Say it", tiny).with_answer(reference.encode(" this is it"))
+    whole = analyze("Say it this", tiny).explain(continuation=" is")
+    assert answer.explain("is").label == "is"
+    np.testing.assert_allclose(
+        answer.explain("is").patch("Do it")["score"], whole.patch("Do it this")["score"], atol=1e-5
+    )

@@ -2,7 +2,9 @@ import pandas as pd
 import pytest
 from experiment import experiment, sentence, texts_of
 
+import heedful
 from heedful.api.reading import understand_stimuli
+from heedful.core.reading.regression import without_skips
 from heedful.data.files import File
 from heedful.data.stimuli import lay_out, load, read_stimuli, reading_times
 from heedful.errors import InputError
@@ -218,3 +220,32 @@ def test_what_was_understood_is_said():
         "Reading time: rt. Kept with no role: trial.",
         f"Text 0: {sentence(0, pause=True, long=True)}",
     ]
+
+
+def test_a_table_that_was_joined_or_trimmed_after_reading_is_refused(tiny):
+    first, second = read_stimuli(["The dog left."]), read_stimuli(["A zookeeper is."])
+    for table, message in ((pd.concat([first, second]), "same text_id"), (first.drop(index=1), "lacks some")):
+        with pytest.raises(InputError, match=message):
+            heedful.predictors(table, tiny)
+
+
+@pytest.mark.parametrize("completions", [["sugar", "socks"], ["sugar", "honey", "socks"]])
+def test_a_frame_with_several_completions_is_refused(completions):
+    rows = [
+        (item, frame, word)
+        for item, frame in enumerate(["I take tea with", "She paid for the"])
+        for word in completions
+    ]
+    with pytest.raises(InputError, match="write each into its sentence"):
+        read_stimuli(pd.DataFrame(rows, columns=["item", "sentence", "word"]))
+
+
+def test_every_other_zone_is_a_gap_but_zones_in_tens_are_not():
+    words = pd.DataFrame({"item": 1, "word": ["The", "dog", "ran", "home."]})
+    assert len(read_stimuli(words.assign(zone=[10, 20, 30, 40]))) == 4
+    with pytest.raises(InputError, match="adjacent"):
+        read_stimuli(words.assign(zone=[1, 3, 5, 7]))
+
+
+def test_two_negative_codes_are_both_skips():
+    assert without_skips(pd.Series([300.0, -1, -99, 0, 250])).dropna().tolist() == [300, 250]

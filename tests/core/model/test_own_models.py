@@ -231,3 +231,28 @@ def test_an_unfinished_fine_tuning_is_to_be_resumed(tiny, tmp_path):
     (folder / "heedful-finetune.json").write_text(json.dumps({"epochs": 1}))
     with pytest.raises(InputError, match="it resumes"):
         load_model(folder)
+
+
+def test_a_float16_mask_hides_later_tokens_too():
+    network, tokenizer = tiny_models.network("bloom"), tiny_models.sentence_pieces()
+    expected = analyze(TEXT, network, tokenizer=tokenizer).scores("received")["score"]
+    found = analyze(TEXT, network.half(), tokenizer=tokenizer).scores("received")["score"]
+    np.testing.assert_allclose(found, expected, atol=0.02)
+
+
+def test_a_revision_is_that_of_the_weights_and_adapter_that_were_loaded(tmp_path):
+    model = load_model(tiny_models.saved(tmp_path, "llama"))
+    tiny_models.saved(tmp_path, "llama", intermediate_size=16)
+    assert model.revision != load_model(tmp_path).revision
+    config = peft.LoraConfig(target_modules=["q_proj"], init_lora_weights=False)
+    adapted = peft.get_peft_model(transformers.AutoModelForCausalLM.from_pretrained(tmp_path), config)
+    adapted.add_adapter("other", config)
+    first = load_model(adapted).revision
+    adapted.set_adapter("other")
+    assert first != load_model(adapted).revision
+
+
+def test_a_chat_is_compared_as_a_chat():
+    model = load_model(tiny_models.network("llama"), tiny_models.sentence_pieces())
+    for analysis in (analyze([{"role": "user", "content": TEXT}], model), analyze(TEXT, model, bos=False)):
+        assert heedful.compare(analysis, against=model).scores["difference"].eq(0).all()

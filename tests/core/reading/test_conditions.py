@@ -3,10 +3,10 @@ import io
 import pandas as pd
 import pytest
 
+from heedful.api.reading import scored, understand_stimuli
 from heedful.core.reading import conditions
 from heedful.core.reading.alignment import align, anchor_kind
 from heedful.errors import InputError
-from heedful.reading_api import scored, understand_stimuli
 
 
 def understood(text):
