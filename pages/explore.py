@@ -21,6 +21,10 @@ from heedful.pages.widgets.text import counted, note
 ZOOM_FROM = 41  # tokens or words
 UNITS = {"token": "Tokens", "word": "Words", "sentence": "Sentences"}
 ORDERS = {"rank": "Ranked", "sentence": "Sentence order"}
+IN_AN_ENCODER = {
+    "kl": "How far a token's attention moves between two layers, in nats.",
+    "kl-adjusted": "KL over the log of the number of tokens in view. If all see the whole text, the order is KL's.",
+}
 NO_PLACES = dict.fromkeys(("span", "mark", "token", "position"))
 
 
@@ -38,7 +42,7 @@ def choose_chat(model: Model) -> bool:
     if not model.tokenizer.has_chat_template:
         return False
     hint = "Put the text in the model's chat template, as a user's message that awaits an answer."
-    return view.switch("As a chat", "chat", help=hint, store=lambda on: {"chat": on} | NO_PLACES)
+    return view.switch("Chat", "chat", help=hint, store=lambda on: {"chat": on} | NO_PLACES)
 
 
 text, model = picker.pick(), resources.model()
@@ -47,7 +51,7 @@ sentence, bar = st.container(), controls.row()
 with bar:
     tab = view.tabs({"map": "Overview", "heads": "All heads", "arcs": "Arcs", "why": "Why this score"})
     method = controls.method(model)
-    if method in ("kl", "kl-adjusted"):
+    if method == "kl-adjusted" or (method == "kl" and model.is_causal):  # an encoder's tokens all see as much
         view.control(
             st.toggle, "Divide by log position", "adjusted", method == "kl-adjusted",
             help=SCORES["kl-adjusted"].meaning, store=lambda on: {"method": "kl-adjusted" if on else "kl"},
@@ -83,7 +87,12 @@ if tab == "why":
 else:
     marked = view.read("mark", None, {str(position): position for position in scores["position"]}.__getitem__)
 with sentence:
-    shaded(analysis.text, scores, marked)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        with st.container():
+            shaded(analysis.text, scores, marked)
+        can_explain = model.kind != "bare"
+        if can_explain and st.button("Explain the prediction", icon=":material/arrow_forward:", type="tertiary"):
+            view.go("Explain")
     if marked is not None and tab != "why":
         note(standing(scores, marked))
 
@@ -100,7 +109,7 @@ if tab == "map":
         if scores["score"][scores["rank"].notna()].eq(0).all():
             st.info(f"{score.title} finds nothing to rank here. Type a longer text, or change the options.")
         else:
-            caption = score.meaning
+            caption = score.meaning if model.is_causal else IN_AN_ENCODER.get(method, score.meaning)
             if score.has_residual:
                 caption += f" The shares miss their total by {settings_of(scores)['residual']:.3f}."
             show(kinds.importance(scores, ranked), "importance", caption)
@@ -128,4 +137,5 @@ if dimmed := len(analysis.tokenized.template):
 summary += "."
 if model.predicts_next and not math.isnan(perplexity := analysis.perplexity()):
     summary += f" Perplexity {perplexity:,.1f}: lower means that the model finds the text more predictable."
-note(f"{summary} Attention shows where the model looks, not what its prediction rests on; the Methods page tests that.")
+pointer = "; the Explain page shows that" if can_explain else ""
+note(f"{summary} Attention shows where the model looks, not what its prediction rests on{pointer}.")

@@ -1,6 +1,7 @@
 """The models on offer, by short name."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -32,6 +33,7 @@ CATALOG = {
     "distilbert-sst2": Offer("distilbert/distilbert-base-uncased-finetuned-sst-2-english", "Classifier", 270),
 }
 HUB_NAMES = {name: offer.hub_name for name, offer in CATALOG.items()}
+_GROUPS = ("Classifier", "Masked word", "Chat", "Next word")  # the longest last, so that all show without scrolling
 _HUB_NAME = re.compile(r"(\w[\w.-]{0,95}/)?\w[\w.-]{0,95}", re.ASCII)
 
 
@@ -48,8 +50,13 @@ def is_hub_name(name: str) -> bool:
     return bool(_HUB_NAME.fullmatch(name)) and not Path(name).exists()
 
 
-def menu_title(label: str) -> str:
-    """Such as "bert · masked word · 440 MB"."""
+def menu_titles(labels: Iterable[str]) -> dict[str, str]:
+    """Such as "bert · masked word · 440 MB", by kind. Added models come last."""
+    places = {name: _GROUPS.index(offer.group) for name, offer in CATALOG.items()}
+    return {label: _title(label) for label in sorted(labels, key=lambda label: places.get(label, len(_GROUPS)))}
+
+
+def _title(label: str) -> str:
     if label not in CATALOG:
         return label
     _, group, megabytes = CATALOG[label]

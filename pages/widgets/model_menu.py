@@ -5,7 +5,7 @@ from typing import Any
 import streamlit as st
 
 from heedful import settings
-from heedful.core.model.catalog import DEFAULT_MODEL, is_hub_name, menu_title, offered
+from heedful.core.model.catalog import DEFAULT_MODEL, is_hub_name, menu_titles, offered
 from heedful.core.model.loading import is_loaded
 from heedful.pages.widgets import view
 
@@ -30,9 +30,8 @@ def sources() -> dict[str, str]:
 
 
 def draw() -> None:
-    titles = {label: menu_title(label) for label in sources()}
     look: dict[str, Any] = {"label_visibility": "collapsed", "width": 290, "accept_new_options": may_type()}
-    view.choice("Model", "model", titles, DEFAULT_MODEL, store=_chosen, **look)
+    view.choice("Model", "model", menu_titles(sources()), DEFAULT_MODEL, store=_chosen, **look)
     if st.session_state.pop(_REFUSED, False):
         st.toast("Type a name on the Hub, such as EleutherAI/gpt-neo-125m. A folder is offered with `--add-model`.")
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import tiny_models
 import torch
-from apptest import control, figures, healthy, link, serve_corpus, words
+from apptest import control, figures, healthy, link, press, serve_corpus, words
 from streamlit import config
 
 from heedful.core.analysis import analyze
@@ -148,6 +148,11 @@ def test_a_class_and_its_rival_are_chosen_from_menus(look):
     app = look("classifier", method="relevance", label="good", rival="bad", bos="1")
     assert "Explaining “good rather than bad”" in words(app) and len(figures(app)) == 2
     assert "good" not in control(app, "rival").options and "Surprisal" not in control(app, "method").options
+
+
+def test_explore_leads_to_explain_if_the_model_predicts(look):
+    assert "<h1>Explain</h1>" in words(press(look("classifier"), "Explain the prediction"))
+    assert "Explain" not in words(look("bare"))
 
 
 def test_a_whole_word_is_masked(look):
