@@ -87,12 +87,13 @@ if tab == "why":
 else:
     marked = view.read("mark", None, {str(position): position for position in scores["position"]}.__getitem__)
 with sentence:
+    st.html("<style>div:has(> .st-key-shaded) { min-width: min(28rem, 100%); }</style>")  # for a phone
     with st.container(horizontal=True, vertical_alignment="center"):
-        with st.container():
+        with st.container(key="shaded"):
             shaded(analysis.text, scores, marked)
         can_explain = model.kind != "bare"
         if can_explain and st.button("Explain the prediction", icon=":material/arrow_forward:", type="tertiary"):
-            view.go("Explain")
+            view.go("Explain", task="answer" if is_chat else "next")
     if marked is not None and tab != "why":
         note(standing(scores, marked))
 

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from heedful.core.reading.predictors import beside, missing_note, word_predictors
+from heedful.core.why import why_infinite
 from heedful.pages.views import conditions, regression
 from heedful.pages.views.predictors import draw_along, draw_correlations, draw_formulations
 from heedful.pages.widgets import controls, resources, view
@@ -30,6 +31,8 @@ with top:
     table_downloads(stimuli.words, "predictors", "predictors", ("tsv", "csv", "json"), "Words, ")
 if missing := missing_note(model):
     note(missing)
+if why_infinite(values["kl"]):
+    note("Some words' kl is infinite and not drawn: the last layer's window hides tokens that the first sees.")
 bar = controls.row()
 with bar:
     tab = view.tabs(VIEWS, default="conditions" if stimuli.roles.condition else "text")

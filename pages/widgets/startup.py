@@ -36,9 +36,8 @@ def is_ready() -> bool:
 
 
 def download_progress() -> Iterator[tuple[float, str]]:
-    """Until all is loaded. It gives nothing if the default model is there already."""
-    begin()
-    while not wait([_library], timeout=0.25).done:
+    """For as long as loading is under way. It gives nothing if the default model is there already."""
+    while _once.locked() and not wait([_library], timeout=0.25).done:
         if _download:
             yield _download
 

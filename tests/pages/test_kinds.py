@@ -86,6 +86,7 @@ def test_each_view_has_figures_or_one_calm_sentence(look, model):
             assert not figures(app) and len(app.info) == 1 and REFUSALS[model][page] in notices(app), (page, query)
         else:
             assert figures(app), (page, query, notices(app))
+    assert "2 utterances have one" in words(look(model, "corpus", sort="score"))
 
 
 def test_an_encoders_map_is_the_stock_models_whole_square(look):
@@ -152,7 +153,7 @@ def test_a_class_and_its_rival_are_chosen_from_menus(look):
 
 def test_explore_leads_to_explain_if_the_model_predicts(look):
     assert "<h1>Explain</h1>" in words(press(look("classifier"), "Explain the prediction"))
-    assert "Explain" not in words(look("bare"))
+    assert "Explain the prediction" not in [button.label for button in look("bare").button]
 
 
 def test_a_whole_word_is_masked(look):
