@@ -26,11 +26,9 @@ def without_the_top(check: Check, target: str, unit: str) -> str:
     before, after = check.probability, check.probability_without
     if pd.isna(after):
         return f"{_quoted(check.top)} is all that the model reads, so deleting it tests nothing."
-    change = f"{'falls' if after < before else 'rises'} from {percent(before)} to {percent(after)}"
-    if percent(before) == percent(after):
-        change = f"stays at {percent(before)}"
-        if 0 < after < before / 2:
-            change = f"falls from {before:.1e} to {after:.1e}"
+    is_tiny = max(before, after) < 0.001
+    old, new = (f"{chance:.1e}" if is_tiny else percent(chance) for chance in (before, after))
+    change = f"stays at {old}" if old == new else f"{'falls' if after < before else 'rises'} from {old} to {new}"
     return f"Without the top {unit}, {_quoted(check.top)}, the chance of {quoted_target(target)} {change}."
 
 

@@ -17,7 +17,7 @@ function draw(frame, data) {
       Object.assign(node, { role: "button", tabIndex: -1, ariaPressed: String(piece.is_chosen), value: piece.value });
     }
     node.classList.toggle("chosen", piece.is_chosen);
-    frame.append(piece.has_space ? " " : document.createElement("wbr"), node);
+    frame.append(piece.has_space ? " " : "", node);
   }
 }
 

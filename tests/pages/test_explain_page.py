@@ -4,12 +4,16 @@ import html
 import json
 
 import pytest
+import streamlit as st
 import tiny_models
 from apptest import control, figures, healthy, link, press, words
 
 from heedful import analyze
 from heedful.core import verdicts
+from heedful.core.model.network import Model
 from heedful.core.prediction import Check, Prediction
+from heedful.pages.widgets import picker
+from heedful.pages.widgets.view import go
 
 TEXT = "The dog saw you and the cat"
 
@@ -166,3 +170,29 @@ def test_the_check_comes_after_the_explanation_once_and_warns_of_disagreement(ex
     assert drawn_by_then == [["scores"]] and "“&lt;b&gt;”" in words(app)
     assert f"<b>Warning.</b> {html.escape(verdicts.agreement(check, 'word'))}" in words(app)
     assert control(app, "method").options[:3] == ["Influence", "Relevance", "Erasure"]
+
+
+def test_a_button_or_a_link_brings_even_the_opening_utterance_and_the_menu_does_not(visit, monkeypatch):
+    pick = picker.pick
+
+    def pick_beside_a_button():
+        text = pick()
+        if st.button("Go"):
+            go("Explain")
+        return text
+
+    monkeypatch.setattr(picker, "pick", pick_beside_a_button)
+    app = visit("explore")
+    opening, address = control(app, "text").value, link(app)
+    assert control(press(app, "Go"), "text").value == opening and link(app) == address
+    assert control(visit("explain", **address), "text").value == opening
+    app = visit("explore")
+    app.query_params.clear()
+    assert control(healthy(app.switch_page("pages/explain.py").run()), "example_text").value.startswith("When Mary")
+
+
+@pytest.mark.parametrize("query", [{}, {"at": "11"}, {"view": "layers"}, {"view": "heads"}, {"task": "answer"}])
+def test_a_redraw_runs_no_pass(explain, monkeypatch, query):
+    app = explain(text="We met the zookeeper today", **query)
+    monkeypatch.delattr(Model, "run")
+    assert figures(healthy(app.run()))

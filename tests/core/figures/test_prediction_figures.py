@@ -70,6 +70,7 @@ def test_a_word_after_a_line_break_is_not_shown_as_joined(tiny):
         (0.5, 0.9999, "rises from 50% to >99.9%."),
         (0.5, 0.501, "stays at 50%."),
         (1e-4, 1e-9, "falls from 1.0e-04 to 1.0e-09."),
+        (1e-9, 1e-4, "rises from 1.0e-09 to 1.0e-04."),
         (0.5, math.nan, "deleting it tests nothing."),
     ],
 )
