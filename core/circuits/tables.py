@@ -21,7 +21,8 @@ def by_head(values: Tensor, columns: list[str]) -> pd.DataFrame:
 
 
 def lens(trace: Trace, target: Target) -> pd.DataFrame:
-    model, logits = trace.model, logits_by_layer(trace, target)  # [layer, vocabulary or class]
+    model, place = trace.model, ("lens", target.output_row(trace.model))
+    logits = trace.results.get(place, lambda: logits_by_layer(trace, target))  # [layer, vocabulary or class]
     shares = probabilities(model, logits)
     highest, likeliest = shares.max(-1)
     columns = {
