@@ -2,8 +2,8 @@
 
 import pandas as pd
 
+from heedful.core.check import Check
 from heedful.core.figures.predictions import quoted_target
-from heedful.core.prediction import Check
 from heedful.core.provenance import settings_of
 
 _LONGEST_QUOTE = 60

@@ -18,7 +18,6 @@ from heedful.pages.widgets.pieces import Piece
 from heedful.pages.widgets.text import note
 
 _CANDIDATES = 7
-_NOTHING = "nothing"
 
 
 class Candidate(NamedTuple):
@@ -53,8 +52,6 @@ def choose(analysis: Analysis, subject: Subject) -> Prediction:
     _draw_chips(targets, contrasts, key, offered, wanted, rival)
     if len(prediction.target.rows) > 1:
         note(f"This word is {len(prediction.target.rows)} masked tokens. The faint choices are for the first alone.")
-    if wanted == rival:
-        raise InputError(f"“{model.name_of(wanted)}” is set against itself. Choose another contrast, or “{_NOTHING}”.")
     return prediction
 
 
@@ -142,7 +139,7 @@ def _draw_chips(
     def explain(index: int, _: int) -> None:
         view.put(**{key: names[index]})
         if offered[names[index]].ids == rival:  # the two change places
-            view.put(contrast=name_of[wanted] if wanted != rival else "")
+            view.put(contrast=name_of[wanted])
 
     def set_against(index: int, _: int) -> None:
         view.put(contrast=names[index] if index >= 0 else "")
@@ -151,6 +148,6 @@ def _draw_chips(
         pieces.draw(chips(FOR, wanted, lambda _: True), "targets", "chips", "What the model predicts", explain)
     if contrasts is not None:
         rivals = chips(AGAINST, rival, lambda each: each.ids != wanted)
-        nothing = Piece(_NOTHING, -1, is_chosen=not rival, hint="Explain it by itself")
+        nothing = Piece("nothing", -1, is_chosen=not rival, hint="Explain it by itself")
         with contrasts:
             pieces.draw([*rivals, nothing], "contrasts", "chips against", "What to set against it", set_against)

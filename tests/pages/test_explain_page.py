@@ -4,16 +4,14 @@ import html
 import json
 
 import pytest
-import streamlit as st
 import tiny_models
 from apptest import control, figures, healthy, link, press, words
 
 from heedful import analyze
 from heedful.core import verdicts
+from heedful.core.check import Check
 from heedful.core.model.network import Model
-from heedful.core.prediction import Check, Prediction
-from heedful.pages.widgets import picker
-from heedful.pages.widgets.view import go
+from heedful.core.prediction import Prediction
 
 TEXT = "The dog saw you and the cat"
 
@@ -124,7 +122,7 @@ def test_a_place_that_the_text_lacks_is_reported_and_the_default_shown(explain, 
 
 def test_a_contrast_that_cannot_be_leaves_the_way_out_on_the_page(explain):
     app = explain(text=TEXT, continuation="ran", contrast="ran")
-    assert "against itself" in app.error[0].value and pieces(app, "What to set against it")
+    assert "both the target and its rival" in app.error[0].value and pieces(app, "What to set against it")
     app = explain(model="masked", text=TEXT, at="12", contrast="xylophone")
     assert "are masked" in app.error[0].value
     assert figures(healthy(box(app, "contrast").set_value("").run()))
@@ -172,19 +170,11 @@ def test_the_check_comes_after_the_explanation_once_and_warns_of_disagreement(ex
     assert control(app, "method").options[:3] == ["Influence", "Relevance", "Erasure"]
 
 
-def test_a_button_or_a_link_brings_even_the_opening_utterance_and_the_menu_does_not(visit, monkeypatch):
-    pick = picker.pick
-
-    def pick_beside_a_button():
-        text = pick()
-        if st.button("Go"):
-            go("Explain")
-        return text
-
-    monkeypatch.setattr(picker, "pick", pick_beside_a_button)
+def test_a_button_or_a_link_brings_even_the_opening_utterance_and_the_menu_does_not(visit):
     app = visit("explore")
     opening, address = control(app, "text").value, link(app)
-    assert control(press(app, "Go"), "text").value == opening and link(app) == address
+    assert control(press(app, "Explain the prediction"), "text").value == opening
+    assert link(app) == address | {"task": "next"}
     assert control(visit("explain", **address), "text").value == opening
     app = visit("explore")
     app.query_params.clear()

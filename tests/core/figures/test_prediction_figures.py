@@ -6,8 +6,8 @@ import pytest
 
 from heedful import analyze
 from heedful.core import verdicts
+from heedful.core.check import Check
 from heedful.core.figures import export, predictions
-from heedful.core.prediction import Check
 from heedful.core.provenance import record
 
 TEXT = "the cat saw the dog and"
