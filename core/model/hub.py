@@ -1,5 +1,7 @@
 """A model's files from the Hugging Face Hub. Loading from their folder makes no further request."""
 
+import threading
+from concurrent.futures import Future, wait
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
@@ -25,16 +27,49 @@ def cached_folder(name: str) -> Path | None:
 
 
 def download(name: str) -> Path:
-    """Fetches whatever is missing, and reports the bytes."""
+    """Fetches whatever is missing, and reports the bytes.
+
+    The Hub client counts them on threads of its own, where no listener would hear, so this thread looks and reports.
+    """
+    counters: list[_Counter] = []
+    outcome: Future[Path] = Future()
+
+    def fetch() -> None:
+        try:
+            outcome.set_result(_fetch(name, counters))
+        except Exception as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=fetch, daemon=True).start()
+    while True:
+        is_done = not wait([outcome], timeout=0.2).not_done
+        received, total = sum(each.received for each in counters), sum(each.expected for each in counters)
+        if total:
+            report(min(received / total, 1), f"Downloading {name}: {received / 1e6:,.0f} of {total / 1e6:,.0f} MB")
+        if is_done:
+            return outcome.result()
+
+
+class _Counter(tqdm):
+    """Takes the place of one file's bar, and draws nothing: whichever front end listens has a bar of its own."""
+
+    def __init__(self, *_: Any, total: int | None = None, initial: int = 0, **__: Any) -> None:
+        super().__init__(disable=True)
+        self.expected, self.received = total or 0, initial
+
+    def update(self, n: float | None = 1) -> None:
+        self.received += int(n or 0)
+
+
+def _fetch(name: str, counters: list[_Counter]) -> Path:
+    class Counted(_Counter):
+        def __init__(self, *args: Any, **kwargs: Any) -> None:
+            super().__init__(*args, **kwargs)
+            counters.append(self)
+
     try:
-        files = {
-            file.rfilename: file.size or 0 for file in HfApi().model_info(name, files_metadata=True).siblings or ()
-        }
-        wanted = _wanted(name, [file for file in files if "/" not in file])
-        done, total = 0, sum(files[file] for file in wanted)
-        for file in wanted:
-            path = hf_hub_download(name, file, tqdm_class=_reporter(name, done, total))
-            done += files[file]
+        files = [file.rfilename for file in HfApi().model_info(name).siblings or () if "/" not in file.rfilename]
+        paths = [hf_hub_download(name, file, tqdm_class=Counted) for file in _wanted(name, files)]
     except errors.GatedRepoError as error:
         raise InputError(
             f"{name} is a gated model. Accept its terms on huggingface.co, then log in with `hf auth login`."
@@ -46,39 +81,18 @@ def download(name: str) -> Path:
         ) from error
     except PermissionError as error:
         raise InputError(f"{name} could not be saved. Set HF_HOME to a writable folder.") from error
+    except InputError:
+        raise
     except Exception as error:  # the Hub client's network errors share no base class
-        if isinstance(error, InputError) or not _is_transfer_error(error):
-            raise
         raise InputError(
             f"The model {name!r} could not be loaded ({getattr(error, 'strerror', None) or type(error).__name__}). "
             "Check the name, the connection to huggingface.co, and the room in HF_HOME."
         ) from error
-    return Path(path).parent
-
-
-def _is_transfer_error(error: Exception) -> bool:
-    """Anything else is the listener's way of stopping the download."""
-    return isinstance(error, OSError) or type(error).__module__.startswith(("http", "huggingface_hub", "hf_xet"))
+    return Path(paths[0]).parent
 
 
 def _wanted(name: str, files: list[str]) -> list[str]:
     weights = next(filter(None, ([file for file in files if fnmatch(file, pattern)] for pattern in _WEIGHTS)), None)
     if not weights:
         raise InputError(f"{name} holds no PyTorch weights, only other formats such as GGUF or ONNX.")
-    return [file for file in files if any(fnmatch(file, pattern) for pattern in _SMALL_FILES)] + weights
-
-
-def _reporter(name: str, before: int, total: int) -> type[tqdm]:
-    class Reporter(tqdm):
-        """Draws nothing: whichever front end listens has a bar of its own."""
-
-        def __init__(self, *_: Any, initial: int = 0, **__: Any) -> None:
-            super().__init__(disable=True)
-            self.received = before + initial
-
-        def update(self, n: float | None = 1) -> None:
-            self.received += int(n or 0)
-            size = f"{self.received / 1e6:,.0f} of {total / 1e6:,.0f} MB"
-            report(self.received / max(total, 1), f"Downloading {name}: {size}")
-
-    return Reporter
+    return weights + [file for file in files if any(fnmatch(file, pattern) for pattern in _SMALL_FILES)]

@@ -82,6 +82,9 @@ def regress(
     without = _held_out_log_likelihood(time, design, item % _FOLDS)
     rows = []
     for predictor in words.filter([*ATTENTION_COLUMNS, "kl"]):
+        if not np.isfinite(words[predictor]).all():  # KL, past a layer's window
+            rows.append((predictor, *[np.nan] * 6))
+            continue
         extended = np.column_stack([design, stats.zscore(words[predictor])])
         gains = np.bincount(item, _held_out_log_likelihood(time, extended, item % _FOLDS) - without)
         low = high = np.nan

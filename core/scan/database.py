@@ -15,7 +15,8 @@ _TOKENS_PER_POSITION = 30  # from the first position with fewer, positions are p
 _BUILD = f"""
 CREATE TEMP TABLE tokens AS
 SELECT "order" AS utterance, position, word_position, word, pos, kl::DOUBLE AS kl
-FROM shards WHERE position > 0 AND isfinite(kl);
+FROM shards WHERE position > 0
+QUALIFY bool_and(isfinite(kl)) OVER (PARTITION BY "order", word_position);  -- KL is infinite past a window
 
 SET VARIABLE pooled_from = (
     SELECT coalesce(max(position), 1) FROM (

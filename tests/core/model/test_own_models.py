@@ -256,3 +256,14 @@ def test_a_chat_is_compared_as_a_chat():
     model = load_model(tiny_models.network("llama"), tiny_models.sentence_pieces())
     for analysis in (analyze([{"role": "user", "content": TEXT}], model), analyze(TEXT, model, bos=False)):
         assert heedful.compare(analysis, against=model).scores["difference"].eq(0).all()
+
+
+def test_infinite_kl_is_left_out_of_rankings_and_of_the_regression(tmp_path):
+    windowed = tiny_models.network("qwen3", layer_types=["full_attention"] * 2 + ["sliding_attention"])
+    model = load_model(windowed, tiny_models.sentence_pieces())
+    ranked = heedful.Rankings(heedful.scan([TEXT], tmp_path, model=model)).words(min_count=1)
+    shown = analyze(TEXT, model).scores(unit="word")[1:].dropna(subset="rank")
+    assert sorted(ranked["word"]) == sorted(shown["token"]) and 0 < len(shown) < 7
+    words = heedful.read_stimuli(reference.LINES[:20])
+    effects = heedful.regress(words.assign(rt=np.random.default_rng(0).normal(300, 30, len(words))), model)
+    assert effects["predictor"][effects["effect"].isna()].tolist() == ["kl"]
