@@ -90,9 +90,10 @@ def test_the_wheel_holds_all_of_one_package(tmp_path):
     names = {name for name in zipfile.ZipFile(next(tmp_path.glob("*.whl"))).namelist() if ".dist-info/" not in name}
     files = [
         *source.glob("*.py"),
+        source / "py.typed",
         *(
             path
-            for folder in ("commands", "core", "data", "pages", ".streamlit")
+            for folder in ("api", "commands", "core", "data", "pages", ".streamlit")
             for path in (source / folder).rglob("*.*")
         ),
     ]

@@ -30,9 +30,7 @@ def require_prediction(model: Model) -> None:
 
 
 def available(model: Model) -> list[str]:
-    """Occlusion compares distributions, and a classifier that scores each label by itself has none."""
-    has_distribution = model.kind != "classifier" or model.has_exclusive_labels
-    return [name for name, score in SCORES.items() if score.suits(model) and (has_distribution or name != "occlusion")]
+    return [name for name, score in SCORES.items() if score.suits(model)]
 
 
 def with_baselines(model: Model, methods: Sequence[str] | None) -> list[str]:

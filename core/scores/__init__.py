@@ -37,6 +37,7 @@ class Score:
     needs_next_token: bool = False  # only a causal language model has it
     uses_layer: bool = False
     uses_head: bool = False  # of that layer
+    needs_distribution: bool = False  # a classifier that scores each label by itself has none
     compares_layers: bool = False  # it takes `KL_OPTIONS`
     has_residual: bool = False  # its values should add up to the change from blank tokens; the miss is recorded
     takes_units_whole: bool = False  # it is computed for the chosen unit, and not put together from tokens' scores
@@ -60,7 +61,11 @@ class Score:
         return tuple(name for is_needed, names in needs if is_needed for name in names)
 
     def suits(self, model: "Model") -> bool:
-        return model.predicts_next if self.needs_next_token else model.kind != "bare" or not self.explains_prediction
+        if self.needs_next_token:
+            return model.predicts_next
+        if self.needs_distribution and model.kind == "classifier":
+            return model.has_exclusive_labels
+        return model.kind != "bare" or not self.explains_prediction
 
     def per_row(self, trace: "Trace", argument: "Options | Target") -> "np.ndarray":
         if self.needs_next_token:
@@ -193,6 +198,7 @@ SCORES = {
         "Occlusion",
         "How far the predicted distribution moves when a token is deleted, in nats.",
         explains_prediction=True,
+        needs_distribution=True,
         is_additive=True,
         unit="nats",
     ),

@@ -8,7 +8,6 @@ import streamlit as st
 from heedful.api.reading import regress_scored, remarks_on_times
 from heedful.core.figures import plots
 from heedful.core.provenance import settings_of
-from heedful.core.why import why_infinite
 from heedful.layout import Stimuli
 from heedful.pages.views.predictors import SUFFIXES
 from heedful.pages.widgets import view
@@ -21,9 +20,6 @@ def draw(stimuli: Stimuli, key: Hashable, bar: Any) -> None:
     """`key` changes when `stimuli` does."""
     if not stimuli.roles.rt:
         st.info("Upload a table with a word on each row, and choose its column of reading times under “Columns”.")
-        return
-    if why_infinite(stimuli.words["kl"]):
-        st.info("A regression cannot take an infinite kl. Use shorter texts, or a model without a window.")
         return
     for remark in remarks_on_times(stimuli):
         st.warning(literal(remark))

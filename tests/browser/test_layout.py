@@ -21,7 +21,7 @@ OTHERS = {
     "corpus": [""],
     "rankings": ["words", "groups", "position", "claims"],
     "reading": ["conditions", "regression"],
-    "methods": ["corpus"],
+    "methods": ["trust", "corpus"],
     "identifiability": ["classifiers"],
 }
 VIEWS = [

@@ -27,7 +27,7 @@ OF_A_TEXT = {"text": f"{TEXT} zookeepers", "position": "35"}  # one word of seve
 VIEWS = {
     "explore": ["map", "heads", "arcs", "why"],
     "explain": ["words", "layers", "heads", "patch", "map"],
-    "methods": ["scores", "deletion", "remove", "corpus"],
+    "methods": ["trust", "scores", "deletion", "remove", "corpus"],
     "compare": ["sentences", "models"],
     "heads": ["map", "steps", "ablate"],
     "identifiability": ["head", "ranking", "classifiers"],
@@ -38,6 +38,7 @@ VIEWS = {
 STARTS = {
     ("explain", "patch"): {"second": OF_A_TEXT["text"].replace("river", "sea")},
     ("explain", "map"): {"task": "answer", "length": "10"},
+    ("methods", "trust"): {"methods_trust": "kl"},
     ("methods", "corpus"): {"methods_corpus": "kl"},
     ("methods", "scores"): {"methods_scores": "kl|rollout|gradient"},
     ("methods", "deletion"): {"methods_deletion": "kl|rollout"},
