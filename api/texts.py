@@ -9,6 +9,7 @@ import pandas as pd
 
 from heedful.api.corpus import Source, read_source
 from heedful.core.model.catalog import DEFAULT_MODEL
+from heedful.core.provenance import record, settings_of
 from heedful.core.sampling import shuffled
 from heedful.core.scores import SCORES
 from heedful.data.files import File
@@ -131,19 +132,22 @@ def evaluate(
     ['relevance', 'random', 'recency']
     """
     from heedful.core import faithfulness
-    from heedful.core.faithfulness.cases import built_in, cases_of
+    from heedful.core.faithfulness.cases import BUILT_IN, built_in, cases_of
     from heedful.core.model.loading import load_model
 
     check_count("limit", limit)
     if isinstance(methods, str):
         raise InputError(f"methods takes a list of names, such as [{methods!r}].")
+    cases_from = BUILT_IN if known_answers is None else "a DataFrame"
     if isinstance(known_answers, str | PathLike):
+        cases_from = Path(known_answers).name
         known_answers = read_table(File.at(Path(known_answers)), header=True)
     if not isinstance(known_answers, pd.DataFrame | None):
         raise InputError(f"known_answers must be a file or a DataFrame, not {type(known_answers).__name__}.")
     cases = None if known_answers is None else cases_of(known_answers)
-    _, utterances, _ = read_source(source, column, None)
+    corpus, utterances, _ = read_source(source, column, None)
     texts, loaded = shuffled(utterances, limit or _SAMPLE)["text"].tolist(), load_model(model)
     if cases is None:
         cases = [] if loaded.kind == "classifier" else built_in()[:limit]
-    return faithfulness.evaluate(texts, loaded, methods, cases)
+    table = faithfulness.evaluate(texts, loaded, methods, cases)
+    return record(table, settings_of(table), corpus=corpus or None, known_answers_from=cases_from if cases else None)

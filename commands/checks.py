@@ -27,14 +27,15 @@ def declare(commands: Commands) -> None:
 
 
 def evaluate(arguments: Namespace) -> "pd.DataFrame":
-    texts = sample_texts(arguments, default_limit=100)
+    corpus, texts = sample_texts(arguments, default_limit=100)
     from heedful.api.texts import evaluate
     from heedful.core.faithfulness import summarize
+    from heedful.core.provenance import record, settings_of
 
     model, limit = chosen_model(arguments), arguments.limit
     table = evaluate(texts, model, methods=arguments.methods, known_answers=arguments.known_answers, limit=limit)
     note(summarize(table))
-    return table
+    return record(table, settings_of(table), corpus=corpus)
 
 
 def heads(arguments: Namespace) -> "pd.DataFrame":

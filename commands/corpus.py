@@ -46,8 +46,9 @@ def read_utterances(source: str, arguments: Namespace) -> "tuple[str, pd.DataFra
     return corpus.name, kept
 
 
-def sample_texts(arguments: Namespace, default_limit: int | None = None) -> list[str]:
+def sample_texts(arguments: Namespace, default_limit: int | None = None) -> tuple[str, list[str]]:
+    """The corpus's name, and a seeded sample of it."""
     from heedful.core.sampling import shuffled
 
-    _, utterances = read_utterances(arguments.source, arguments)
-    return shuffled(utterances, arguments.limit or default_limit)["text"].tolist()
+    name, utterances = read_utterances(arguments.source, arguments)
+    return name, shuffled(utterances, arguments.limit or default_limit)["text"].tolist()

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
     from heedful.core.analysis import Analysis
     from heedful.core.answer import Answer
+    from heedful.core.inputs import Chat
     from heedful.core.prediction import Prediction
 
 _TARGET = ("continuation", "contrast", "label")
@@ -123,8 +124,10 @@ def explain(arguments: Namespace) -> "pd.DataFrame":
     return table
 
 
-def _input(text: str, arguments: Namespace) -> str | list[dict[str, str]]:
-    return [{"role": "user", "content": text}] if arguments.chat else text
+def _input(text: str, arguments: Namespace) -> "str | Chat":
+    from heedful.core.inputs import as_message
+
+    return as_message(text) if arguments.chat else text
 
 
 def _analysis(arguments: Namespace) -> "Analysis":
@@ -156,7 +159,7 @@ def _table(prediction: "Prediction", show: str, arguments: Namespace) -> "pd.Dat
             raise InputError("--head takes one head, such as 9.9.")
         return prediction.attention(*heads[0])
     measure = "of the pair" if prediction.target.contrast else "likely"
-    note(f"Explaining {quoted_target(prediction.label)}: {verdicts.percent(prediction.probability)} {measure}.")
+    note(f"Explaining {quoted_target(prediction.settings)}: {verdicts.percent(prediction.probability)} {measure}.")
     if show == "scores":
         return _checked_scores(prediction, arguments)
     if show == "patch":
@@ -180,6 +183,6 @@ def _checked_scores(prediction: "Prediction", arguments: Namespace) -> "pd.DataF
         note(f"--template has no effect: the {method} score gives no special or template token here a value.")
     if prediction.rows_of_units(unit):
         check = prediction.check(method, unit)
-        note(verdicts.without_the_top(check, prediction.label, unit))
+        note(verdicts.without_the_top(check, prediction.settings, unit))
         note(verdicts.agreement(check, unit))
     return table

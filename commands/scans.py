@@ -81,7 +81,7 @@ def rank(arguments: Namespace) -> "pd.DataFrame":
 
 def finetune(arguments: Namespace) -> str:
     check_folder(Path(arguments.output))
-    texts = sample_texts(arguments)
+    _, texts = sample_texts(arguments)
     from heedful.core.finetune import finetune
 
     record = finetune(texts, arguments.output, arguments.model, arguments.epochs, note)

@@ -85,7 +85,7 @@ def _ablated(arguments: Namespace) -> Any:
 
 def _analysis(arguments: Namespace) -> Any:
     from heedful.core.analysis import analyze
-    from heedful.core.corpus_scores import as_message
+    from heedful.core.inputs import as_message
 
     given, heads = as_message(arguments.text) if arguments.chat else arguments.text, _ablated(arguments)
     return analyze(given, chosen_model(arguments), arguments.bos, heads, ablation=arguments.ablation)

@@ -70,7 +70,7 @@ class Answer:
         -------
         Prediction, whose scores rank the prompt only: earlier tokens of the answer count as its template.
         """
-        start, stop = self._token_range(span)
+        start, stop = self.token_range(span)
         text, model = self._prompt_and_answer(start), self._context.model
         chosen = Options(continuation=self.ids[start:stop], contrast=contrast)
         return Prediction(text, aim(model, text, False, self._context.ablation, chosen), self._settings)
@@ -83,7 +83,7 @@ class Answer:
         DataFrame with a row for each pair: `answer_position`, `answer_token`, `position`, `token` and `score`. The
         prompt's template is left out.
         """
-        self._token_range(None)
+        self.token_range(None)
         model, n_rows, prompt = self._context.model, len(self._context.ids), self._prompt_and_answer(0)
         whole = trace(model, [*self._context.ids, *self.ids], self._context.ablation)
         rows = range(n_rows, len(whole.ids))
@@ -109,7 +109,8 @@ class Answer:
 
         return answer_map(self.scores(unit))
 
-    def _token_range(self, span: str | tuple[int, int] | None) -> tuple[int, int]:
+    def token_range(self, span: str | tuple[int, int] | None) -> tuple[int, int]:
+        """The (start, stop) in the answer's tokens of a span as `explain` takes it."""
         if not self.ids:
             raise InputError("The model ended its answer at once, so there is nothing to explain.")
         if isinstance(span, str):

@@ -5,7 +5,7 @@ from typing import Any, cast
 import pandas as pd
 
 from heedful.core.analysis import analyze
-from heedful.core.inputs import Chat
+from heedful.core.inputs import as_message
 from heedful.core.model.ablation import LayerAndHead
 from heedful.core.model.catalog import DEFAULT_MODEL
 from heedful.core.model.loading import ModelLike, load_model
@@ -18,10 +18,6 @@ from heedful.progress import track
 
 _AT_ONCE = 2000
 _OWN = ("target", "residual")  # these differ between utterances, so they are columns and not settings
-
-
-def as_message(text: str) -> Chat:
-    return [{"role": "user", "content": text}]
 
 
 def score_utterances(

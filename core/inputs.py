@@ -12,6 +12,10 @@ Chat = Sequence[Mapping[str, str]]
 _CHARACTERS_PER_TOKEN = 24  # so many that a longer text cannot fit, and need not be tokenized to be refused
 
 
+def as_message(text: str) -> Chat:
+    return [{"role": "user", "content": text}]
+
+
 def check_input(text: object) -> None:
     """For before the model loads."""
     if not isinstance(text, str | list | tuple):

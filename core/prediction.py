@@ -1,14 +1,16 @@
 """One prediction of a model, and what it rests on."""
 
 import inspect
+import re
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from heedful.core.check import MOST_UNITS_ERASED, Check, agreement, highest
+from heedful.core.check import MOST_UNITS_ERASED, Check, agreement, highest, name_of_highest
 from heedful.core.circuits import tables
+from heedful.core.circuits.components import rival_of
 from heedful.core.inputs import Chat, tokenize
 from heedful.core.model.tokens import START_LABEL, Tokenized
 from heedful.core.provenance import Settings, record
@@ -41,13 +43,13 @@ class Prediction:
     def __init__(self, text: Tokenized, aim: Aim, settings: Settings) -> None:
         self.text, self.model, self.position, self._aim = text, aim.context.model, aim.position, aim
         self.context, self.target, self._n_start = aim.context, aim.target, int(aim.has_start)
-        self.label = self._label_of(aim.target)
         self.place_settings = settings.copy()  # for what is the same whichever target is chosen
         if "bos" in settings:
             self.place_settings["bos"] = aim.has_start
         if aim.position is not None:
             self.place_settings["position"] = aim.position
-        self.settings: Settings = self.place_settings | {"target": self.label}
+        self.settings: Settings = self.place_settings | self._names(aim.target)
+        self.label = str(self.settings["target"])
 
     def __repr__(self) -> str:
         return f"<Prediction of {self.label!r} by {self.model.name}>"
@@ -147,10 +149,13 @@ class Prediction:
         chosen = scores_by(method)
         top = highest(chosen)
         left = self.target.values_without(self.context, [rows[top]], "Deleting the top word")
-        probability_without = float(self.target.probability(self.model, left))
         erasure = scores_by("erasure") if len(rows) <= MOST_UNITS_ERASED else None
         return Check(
-            chosen["token"][top], self.probability, probability_without, *agreement(scores_by("relevance"), erasure)
+            name_of_highest(chosen),
+            self.probability,
+            float(self.target.probability(self.model, left)),
+            float(left) - self.value,
+            *agreement(top, scores_by("relevance"), erasure),
         )
 
     def attention(self, layer: int, head: int) -> pd.DataFrame:
@@ -169,10 +174,12 @@ class Prediction:
         value. The last row is the model's own prediction. Of a target of several tokens, the first is used.
         """
         target = self.first_token()
-        return record(tables.lens(self.context, target), self.settings, target=self._label_of(target))
+        return record(tables.lens(self.context, target), self.settings | self._names(target))
 
     def components(self) -> pd.DataFrame:
-        """What each head and MLP adds directly to the target's logit, less the contrast's or else the mean logit.
+        """What each head and MLP adds directly to the target's logit, less its rival's.
+
+        The rival is the contrast, or the other of two classes, or else the mean logit. `relative_to` records which.
 
         Returns
         -------
@@ -180,7 +187,8 @@ class Prediction:
         up to that logit difference. Of a target of several tokens, the first is used.
         """
         target = self.first_token()
-        return record(tables.components(self.context, target), self.settings, target=self._label_of(target))
+        rival = rival_of(self.model, target)
+        return record(tables.components(self.context, target), self.settings | self._names(target), relative_to=rival)
 
     def effects(self) -> pd.DataFrame:
         """Ablate each head in turn, on top of any ablation of the analysis and in the same way.
@@ -192,7 +200,7 @@ class Prediction:
         """
         target = self.first_token()
         table = tables.effects(self.context, target)
-        return record(table, self.settings, target=self._label_of(target), ablation=self.context.ablation.method)
+        return record(table, self.settings | self._names(target), ablation=self.context.ablation.method)
 
     def patch(self, other_text: str | Chat, by: str = "head") -> pd.DataFrame:
         """Run a second text, put in one activation from this one, and see how much of the target comes back.
@@ -260,10 +268,11 @@ class Prediction:
             labels[row] = self.model.name_of([self.context.ids[row]])
         return labels
 
-    def _label_of(self, target: Target) -> str:
+    def _names(self, target: Target) -> Settings:
+        """The rival is also recorded by itself, since an answer may hold the words "rather than" too."""
         names = [self.model.name_of(ids) for ids in (target.wanted, target.contrast) if ids]
         if self.model.kind == "causal" and self.text.text[: self.text.offsets[self.position or 0][1]][-1:].isspace():
-            names = [
-                name[1:] if name[:1] == "…" and name[1:2].isalnum() else name for name in names
-            ]  # it joins no word
-        return " rather than ".join(names)
+            names = [re.sub(r"^…(?=[^\W_])", "", name) for name in names]  # after white space it joins no word
+        if not target.contrast:
+            return {"target": names[0]}
+        return {"target": " rather than ".join(names), "rival": names[1]}

@@ -29,6 +29,8 @@ class Settings(TypedDict, total=False):
     drop_first: bool
     position: int | None
     target: str
+    rival: str  # the end of `target`, if it has a contrast
+    relative_to: str  # what a logit is set against
     target_used_by: tuple[str, ...]  # in a table of several scores
     continuation: str | tuple[int, ...]  # for many texts, whose targets are a column
     contrast: str | tuple[int, ...]
@@ -54,10 +56,11 @@ class Settings(TypedDict, total=False):
     measure: str
 
     # A set of texts
-    corpus: str
+    corpus: str | None
     utterances: int
     skipped: int
     known_answers: int  # the cases that the model got right, which alone are scored
+    known_answers_from: str | None
     known_answers_missed: int
     min_tokens: int
     min_count: int

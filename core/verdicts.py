@@ -1,10 +1,12 @@
 """What a prediction's results come to, in a sentence each. The Explain page and `heedful explain` share them."""
 
+import math
+
 import pandas as pd
 
 from heedful.core.check import Check
-from heedful.core.figures.predictions import quoted_target
-from heedful.core.provenance import settings_of
+from heedful.core.figures.predictions import quoted_sides, quoted_target
+from heedful.core.provenance import Settings, settings_of
 
 _LONGEST_QUOTE = 60
 
@@ -21,19 +23,43 @@ def _quoted(text: str) -> str:
     return f"“{text}”" if len(text) <= _LONGEST_QUOTE else f"“{text[: _LONGEST_QUOTE - 1]}…”"
 
 
-def without_the_top(check: Check, target: str, unit: str) -> str:
-    """`target` is the prediction's label."""
-    before, after = check.probability, check.probability_without
-    if pd.isna(after):
+def chance_of(settings: Settings) -> str:
+    """What a prediction's probability means, from its settings."""
+    target, *contrast = quoted_sides(settings)
+    return f"the share of {target} against {contrast[0]}" if contrast else f"the chance of {target}"
+
+
+def without_the_top(check: Check, settings: Settings, unit: str) -> str:
+    """`settings` are the prediction's."""
+    if pd.isna(check.probability_without):
         return f"{_quoted(check.top)} is all that the model reads, so deleting it tests nothing."
-    is_tiny = max(before, after) < 0.001
-    old, new = (f"{chance:.1e}" if is_tiny else percent(chance) for chance in (before, after))
-    change = f"stays at {old}" if old == new else f"{'falls' if after < before else 'rises'} from {old} to {new}"
-    return f"Without the top {unit}, {_quoted(check.top)}, the chance of {quoted_target(target)} {change}."
+    return f"Without the top {unit}, {_quoted(check.top)}, {chance_of(settings)} {_change(check)}."
+
+
+def _change(check: Check) -> str:
+    old, new = percent(check.probability), percent(check.probability_without)
+    direction = "falls" if check.change < 0 else "rises"
+    if old != new:
+        return f"{direction} from {old} to {new}"
+    if check.probability >= 0.001 or abs(check.change) < 0.05:
+        return f"stays at {old}"
+    exponent = abs(check.change) / math.log(10)
+    factor = f"{10**exponent:,.{int(exponent < 1)}f}" if exponent < 6 else f"about 1e{exponent:.0f}"
+    return f"is under 0.1%, and {direction} by a factor of {factor}"
+
+
+def is_doubtful(check: Check) -> bool:
+    return not (check.agree and check.is_backed)
 
 
 def agreement(check: Check, unit: str) -> str:
-    """Whether relevance and erasure tell the same story."""
+    """Whether relevance and erasure tell the same story, and the one that is shown."""
+    if check.agree and not check.is_backed:
+        others = "Relevance does not rank" if check.top_by_erasure is None else "Neither relevance nor erasure ranks"
+        return (
+            f"{others} {_quoted(check.top)} near the top: relevance puts {_quoted(check.top_by_relevance)} "
+            "first. Read this ranking with care."
+        )
     if check.top_by_erasure is None:
         return f"There are too many {unit}s to set relevance against erasure. Score sentences to do so."
     by_relevance, by_erasure = _quoted(check.top_by_relevance), _quoted(check.top_by_erasure)
@@ -50,7 +76,7 @@ def agreement(check: Check, unit: str) -> str:
 
 
 def of_lens(table: pd.DataFrame) -> str:
-    target = quoted_target(settings_of(table)["target"]).partition(" rather than ")[0]
+    target = quoted_sides(settings_of(table))[0]
     behind = table.loc[table["target_rank"] > 1, "layer"]
     if behind.empty:
         return f"{target} is the likeliest answer after every layer."
@@ -75,17 +101,22 @@ def of_components(table: pd.DataFrame) -> str:
     return (
         f"Of the heads, layer {layer}, head {head} adds most ({most:+.2f}). All heads add {totals['head']:+.2f}, the "
         f"MLPs {totals['mlp']:+.2f}, the embedding {totals['embedding']:+.2f} and biases {totals['biases']:+.2f}, "
-        f"which makes the logit difference of {totals.sum():+.2f}."
+        f"which makes the target's logit {totals.sum():+.2f} relative to {settings_of(table)['relative_to']}."
     )
 
 
 def of_patch(table: pd.DataFrame) -> str:
-    settings, best = settings_of(table), table.loc[table["score"].idxmax()]
+    settings = settings_of(table)
     first, second = settings["target_values"]
-    scores = (
-        f"{quoted_target(settings['target'])} scores {first:+.2f} in the first text and {second:+.2f} in the second."
-    )
-    if best["score"] < 0.005:
-        return f"{scores} No patch raises it."
-    place = f"head {int(best['head'])}" if settings["patched"] == "head" else f"at {_quoted(best['token'])}"
-    return f"{scores} Layer {int(best['layer'])}, {place} brings back most ({best['score']:+.2f})."
+    scores = f"{quoted_target(settings)} scores {first:+.2f} in the first text and {second:+.2f} in the second."
+    by_head = settings["patched"] == "head"
+    # What enters layer 0 is the changed word itself, which closes the whole gap and tells nothing.
+    telling = table if by_head or table["layer"].max() == 0 else table[table["layer"] > 0]
+    towards_first = telling["score"] * math.copysign(1, first - second)
+    if min(abs(first - second), towards_first.max()) < 0.005:
+        return f"{scores} No patch brings the second closer to the first."
+    best = telling.loc[towards_first.idxmax()]
+    place = f"head {int(best['head'])}" if by_head else f"at {_quoted(best['token'])}"
+    lead = "Layer" if by_head else "Past the embeddings, layer"
+    share = best["score"] / (first - second)
+    return f"{scores} {lead} {int(best['layer'])}, {place} closes the gap most: {best['score']:+.2f} ({share:.0%})."

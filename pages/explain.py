@@ -3,6 +3,7 @@
 import streamlit as st
 
 from heedful.core.analysis import analyze
+from heedful.core.inputs import as_message
 from heedful.core.model.network import Model
 from heedful.pages.views import explain_answer, explain_circuits, explain_subject, explain_target, explain_words
 from heedful.pages.widgets import controls, resources, view
@@ -15,7 +16,7 @@ OF_AN_ANSWER = {"words": "Words", "map": "Map", "layers": "Layers", "heads": "He
 def draw(model: Model) -> None:
     subject = explain_subject.choose(model)
     is_chat = subject.is_answered and model.tokenizer.has_chat_template
-    analysis = analyze([{"role": "user", "content": subject.text}] if is_chat else subject.text, model)
+    analysis = analyze(as_message(subject.text) if is_chat else subject.text, model)
     if subject.is_answered:
         answer, prediction = explain_answer.write(analysis, subject)
     else:

@@ -7,6 +7,7 @@ import streamlit as st
 
 from heedful.core.analysis import analyze
 from heedful.core.figures import kinds
+from heedful.core.inputs import as_message
 from heedful.core.map_tables import strongest_links
 from heedful.core.model.network import Model
 from heedful.core.provenance import settings_of
@@ -69,7 +70,7 @@ with bar:
         bos, template_place = not is_chat and controls.start_token(model), st.empty()
         kl_options = controls.kl_options(model) if score.compares_layers or tab == "why" else {}
 
-analysis = analyze([{"role": "user", "content": text}] if is_chat else text, model, bos)
+analysis = analyze(as_message(text) if is_chat else text, model, bos)
 options: dict[str, Any] = controls.score_options(score, layer, head, kl_options)
 if analysis.tokenized.template:
     with template_place:

@@ -72,9 +72,9 @@ def test_scan_then_rank(heedful, tiny, tmp_path):
 
 def test_evaluate_and_heads(heedful, tiny):
     rows = table(heedful("evaluate", SAMPLE, "--limit", 3, "--model", tiny, "--format", "csv")[1]).set_index("method")
-    assert {"kl", "reliance", "random", "recency"} <= set(rows.index) and rows["occlusion_correlation"][
-        "occlusion"
-    ] == 1
+    assert {"kl", "reliance", "random", "recency"} <= set(rows.index)
+    assert rows["occlusion_correlation"]["occlusion"] == 1
+    assert "corpus=" in rows["settings"]["kl"] and "known_answers_from=the built-in" in rows["settings"]["kl"]
     assert list(table(heedful("heads", "--model", tiny, "--format", "csv")[1]))[:5] == [
         "layer",
         "head",

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from heedful.core.model.network import Model
 from heedful.core.model.probe import Edit, Probe, Site
 from heedful.core.model.rules import CP_LRP, Propagating
 from heedful.core.model.trace import Trace
@@ -44,7 +45,7 @@ def contributions(trace: Trace, target: Target) -> Contributions:
             [trace.ids], Probe(edits=[*trace.edits, cutting("stream"), cutting("heads"), cutting("mlp")])
         )
         logits = model.logits(outputs[0, [target.output_row(model)]])[0]
-    difference = logits[target.wanted[0]] - _rival_logit(trace, target, logits)
+    difference = logits[target.wanted[0]] - _rival_logit(model, target, logits)
     gradients = torch.autograd.grad(difference, list(parts.values()))
     shares = {
         key: (part * gradient).detach().float() for (key, part), gradient in zip(parts.items(), gradients, strict=True)
@@ -58,8 +59,24 @@ def contributions(trace: Trace, target: Target) -> Contributions:
     )
 
 
-def _rival_logit(trace: Trace, target: Target, logits: Tensor) -> Tensor | float:
-    if target.contrast:
-        return logits[target.contrast[0]]
-    stands_alone = trace.model.kind == "classifier" and not trace.model.has_exclusive_labels
-    return 0 if stands_alone else logits.mean()
+def rival_of(model: Model, target: Target) -> str:
+    """What the target's logit is set against, in words."""
+    if rival := _rival_ids(model, target):
+        return f"that of “{model.name_of(rival)}”"
+    return "zero" if _stands_alone(model) else "the mean logit"
+
+
+def _rival_logit(model: Model, target: Target, logits: Tensor) -> Tensor | float:
+    if rival := _rival_ids(model, target):
+        return logits[rival[0]]
+    return 0 if _stands_alone(model) else logits.mean()
+
+
+def _rival_ids(model: Model, target: Target) -> tuple[int, ...]:
+    if model.has_exclusive_labels and len(model.labels) == 2:
+        return (1 - target.wanted[0],)
+    return target.contrast
+
+
+def _stands_alone(model: Model) -> bool:
+    return model.kind == "classifier" and not model.has_exclusive_labels

@@ -8,6 +8,8 @@ import pandas as pd
 
 from heedful.errors import InputError
 
+BUILT_IN = "the built-in, model-written set"
+
 
 class Case(NamedTuple):
     kind: str
@@ -75,14 +77,19 @@ def cases_of(table: pd.DataFrame) -> list[Case]:
     if (is_blank := table[target].str.strip() == "").any():
         raise InputError(f"Known answer {is_blank.argmax() + 1} has no {target}. Fill it in, or delete the row.")
     return [
-        Case(row.get("kind", ""), row["text"], row[target], row.get("contrast", ""), _cue_start(row, number))
+        Case(row.get("kind", ""), row["text"].rstrip(), row[target], row.get("contrast", ""), _cue_start(row, number))
         for number, row in enumerate(table.to_dict("records"), 1)
     ]
 
 
 def _cue_start(row: dict[Any, str], number: int) -> int:
     text, cue, start = row["text"], row.get("cue", "").strip(), row.get("cue_start", "").strip().removesuffix(".0")
-    if start.isdecimal() and int(start) < len(text):
+    if start.isdecimal() and int(start) < len(text.rstrip()):
+        if not text[int(start) :].lstrip().startswith(cue):
+            raise InputError(
+                f"Known answer {number} does not have its cue {cue!r} at cue_start {start}, which counts characters "
+                "from 0. Mend one of the two, or leave cue_start empty."
+            )
         return int(start)
     found = [match.start() for match in re.finditer(rf"(?<!\w){re.escape(cue)}(?!\w)", text)] if cue else []
     if len(found) != 1:

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from heedful.core.faithfulness.scores import BASELINES, TITLES
+from heedful.core.scores import SCORES
 
 # The tests that a recommendation may rest on, the most telling first. Plain deletion and agreement with occlusion
 # reward any score that puts the last token first, so they come last or not at all.
@@ -15,7 +16,7 @@ _TESTS = {
     ),
     "comprehensiveness": ("at lowering the prediction when its top tokens are deleted", "{:.2f}"),
 }
-_NEVER_RECOMMENDED = ["reliance", "occlusion"]  # they put the last token first, whatever decides the prediction
+_NEVER_RECOMMENDED = [name for name, score in SCORES.items() if score.favours_last_token]
 _MOST_NAMED = 4
 
 

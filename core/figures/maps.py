@@ -153,22 +153,25 @@ def head_map(
 ) -> Chart:
     """One value for each head, with a frame around the `marked` ones."""
     chart = matrix(table.pivot(index="layer", columns="head", values=column), title, name, "Head", "Layer", signed)
-    x, y = (table[axis].astype(str).tolist() for axis in ("head", "layer"))
-    targets = _click_targets(table[["layer", "head", column]].fillna(0), x, y, "<br>%{customdata[2]:.3f}")
+    cells = chart.traces[0] | {"hovertemplate": None, "hoverinfo": "skip"}
+    return with_clickable_heads(Chart(title, table, [cells], chart.layout), table, column, marked, signed)
+
+
+def with_clickable_heads(
+    chart: Chart, heads: pd.DataFrame, column: str, marked: Sequence[tuple[int, int]], signed: bool
+) -> Chart:
+    """Of a map with layers down and heads across. A click gives the layer and head."""
+    x, y = (heads[axis].astype(str).tolist() for axis in ("head", "layer"))
+    values = heads[["layer", "head", column]].astype(float).fillna(0)
+    targets = _click_targets(values, x, y, "<br>%{customdata[2]:.3f}")
+    line = {"color": GREEN if signed else ORANGE, "width": 3}  # on a signed map, orange is a value
     frames = [
-        {
-            "type": "rect",
-            "x0": head - 0.5,
-            "x1": head + 0.5,
-            "y0": layer - 0.5,
-            "y1": layer + 0.5,
-            "line": {"color": GREEN if signed else ORANGE, "width": 3},  # on a signed map, orange is a value
-        }
+        {"type": "rect", "x0": head - 0.5, "x1": head + 0.5, "y0": layer - 0.5, "y1": layer + 0.5, "line": line}
         for layer, head in marked
     ]
-    traces = [chart.traces[0] | {"hovertemplate": None, "hoverinfo": "skip"}, targets]
-    table = record(table, settings_of(table), framed=" ".join(f"{layer}.{head}" for layer, head in marked) or None)
-    return Chart(title, table, traces, chart.layout | {"shapes": frames})
+    framed = " ".join(f"{layer}.{head}" for layer, head in marked) or None
+    table = record(chart.table, settings_of(chart.table), framed=framed)
+    return Chart(chart.title, table, [*chart.traces, targets], chart.layout | {"shapes": frames})
 
 
 def head_grid(table: pd.DataFrame, title: str) -> Chart:

@@ -15,7 +15,6 @@ from heedful.core.figures.chart import Chart
 from heedful.core.figures.theme import (
     ALL_LABELS_UP_TO,
     BLUE,
-    CLEAR,
     FEWEST_SLOTS,
     GREEN,
     ORANGE,
@@ -24,7 +23,7 @@ from heedful.core.figures.theme import (
     places,
     short,
 )
-from heedful.core.provenance import record, settings_of
+from heedful.core.provenance import Settings, settings_of
 from heedful.core.scores import find_score
 
 FOR, AGAINST, UNSIGNED = BLUE, ORANGE, GREEN
@@ -32,15 +31,25 @@ MOST_BARS, _MOST_KEYS = 16, 5
 _LONGEST_TARGET = 40
 
 
-def quoted_target(target: str) -> str:
+def sides(settings: Settings) -> list[str]:
+    """The names of a prediction's target and of its contrast, if it has one."""
+    if "rival" not in settings:
+        return [settings["target"]]
+    return [settings["target"].removesuffix(f" rather than {settings['rival']}"), settings["rival"]]
+
+
+def quoted_sides(settings: Settings) -> list[str]:
+    cut = [side if len(side) <= _LONGEST_TARGET else side[: _LONGEST_TARGET - 1] + "…" for side in sides(settings)]
+    return [f"“{side}”" for side in cut]
+
+
+def quoted_target(settings: Settings) -> str:
     """Such as “Mary” rather than “John”."""
-    sides = target.split(" rather than ", 1)
-    cut = [side if len(side) <= _LONGEST_TARGET else side[: _LONGEST_TARGET - 1] + "…" for side in sides]
-    return " rather than ".join(f"“{side}”" for side in cut)
+    return " rather than ".join(quoted_sides(settings))
 
 
 def _target_of(table: pd.DataFrame) -> str:
-    return quoted_target(settings_of(table)["target"])
+    return quoted_target(settings_of(table))
 
 
 def _bars(values: pd.Series, colour: str | list[str], **more: Any) -> dict[str, Any]:
@@ -98,10 +107,10 @@ def attention(table: pd.DataFrame) -> Chart:
 
 
 def lens(table: pd.DataFrame) -> Chart:
-    target, _, contrast = settings_of(table)["target"].partition(" rather than ")
-    traces = [_bars(table["target_probability"], FOR, name=short(target))]
+    names = sides(settings_of(table))
+    traces = [_bars(table["target_probability"], FOR, name=short(names[0]))]
     if "contrast_probability" in table:
-        traces.append(_bars(table["contrast_probability"], AGAINST, name=short(contrast)))
+        traces.append(_bars(table["contrast_probability"], AGAINST, name=short(names[1])))
     labels = [f"{layer} · {token}" for layer, token in zip(table["layer"], table["token"], strict=True)]
     layout = {
         "xaxis": {"title": {"text": "Probability"}, "rangemode": "tozero"},
@@ -130,23 +139,7 @@ def components(table: pd.DataFrame, marked: tuple[int, int] | None = None) -> Ch
     cells = cells.rename(columns=str).assign(MLP=table.loc[table["component"] == "mlp", "score"].to_numpy())
     rest = f"Head (the embedding adds {totals['embedding']:+.2f}, biases {totals['biases']:+.2f})"
     chart = _by_layer(table, cells, f"What each head and MLP adds to {_target_of(table)}", "Logits", rest)
-    clicks = {  # a heatmap reports none, but invisible markers over it do
-        "type": "scatter",
-        "mode": "markers",
-        "x": heads["head"].astype(str).tolist(),
-        "y": heads["layer"].astype(str).tolist(),
-        "customdata": heads[["layer", "head", "score"]].to_numpy(float).tolist(),
-        "marker": {"color": CLEAR, "size": 22, "symbol": "square"},
-        "hovertemplate": "Layer %{customdata[0]}, head %{customdata[1]}<br>%{customdata[2]:.3f}<extra></extra>",
-        "showlegend": False,
-    }
-    chart = replace(chart, traces=[*chart.traces, clicks])
-    if marked is None:
-        return chart
-    layer, head = marked
-    frame = {"type": "rect", "x0": head - 0.5, "x1": head + 0.5, "y0": layer - 0.5, "y1": layer + 0.5}
-    layout = chart.layout | {"shapes": [frame | {"line": {"color": UNSIGNED, "width": 3}}]}
-    return replace(chart, table=record(table, settings_of(table), framed=f"{layer}.{head}"), layout=layout)
+    return maps.with_clickable_heads(chart, heads, "score", [marked] if marked else [], signed=True)
 
 
 def _placed(positions: Sequence[int], tokens: Sequence[str]) -> list[str]:

@@ -41,6 +41,8 @@ class Score:
     compares_layers: bool = False  # it takes `KL_OPTIONS`
     has_residual: bool = False  # its values should add up to the change from blank tokens; the miss is recorded
     takes_units_whole: bool = False  # it is computed for the chosen unit, and not put together from tokens' scores
+    is_slow: bool = False  # it takes a pass for each token, or dozens
+    favours_last_token: bool = False  # whatever decides the prediction, so it is never recommended
     is_signed: bool = False  # below zero speaks against the target
     is_additive: bool = False  # a word's score is the sum of its tokens', not the mean
     unit: str = ""
@@ -120,6 +122,7 @@ SCORES = {
         takes_units_whole=True,
         is_signed=True,
         is_additive=True,
+        is_slow=True,
     ),
     "relevance": Score(
         "relevance:relevance",
@@ -140,6 +143,7 @@ SCORES = {
         is_signed=True,
         is_additive=True,
         unit="nats",
+        is_slow=True,
     ),
     "attention": Score(
         "attention:mean_attention",
@@ -183,6 +187,7 @@ SCORES = {
         has_residual=True,
         is_signed=True,
         is_additive=True,
+        is_slow=True,
     ),
     "reliance": Score(
         "reliance:reliance",
@@ -192,6 +197,7 @@ SCORES = {
         explains_prediction=True,
         uses_target=True,
         is_additive=True,
+        favours_last_token=True,
     ),
     "occlusion": Score(
         "prediction:occlusion",
@@ -201,6 +207,8 @@ SCORES = {
         needs_distribution=True,
         is_additive=True,
         unit="nats",
+        is_slow=True,
+        favours_last_token=True,
     ),
 }
 

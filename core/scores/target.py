@@ -61,6 +61,7 @@ class Target:
 
     def probability(self, model: Model, values: Tensor) -> Tensor:
         """From values of the target. With a contrast, it is the share of the two."""
+        values = values.cpu().double()  # a long answer's probability is too small for float32
         return values.sigmoid() if self.contrast or model.kind == "classifier" else values.exp()
 
     def own_value(self, context: Trace) -> Tensor:

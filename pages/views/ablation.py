@@ -12,7 +12,8 @@ from heedful.core.figures import ablation, plots
 from heedful.core.figures.theme import numbered
 from heedful.core.model.ablation import parse_heads
 from heedful.core.provenance import settings_of
-from heedful.pages.views.outcome import OF_KIND, percent, same_target
+from heedful.core.verdicts import chance_of, percent
+from heedful.pages.views.outcome import OF_KIND, same_target
 from heedful.pages.widgets import controls, view
 from heedful.pages.widgets.figure import show
 from heedful.pages.widgets.text import counted, literal, nats, note
@@ -72,7 +73,7 @@ def draw(analysis: Analysis, bar: Any) -> None:
 def _outcome(intact: Analysis, ablated: Analysis, options: dict[str, Any]) -> str:
     before, after = intact.explain(**options), ablated.explain(**options)
     return (
-        f"Without {counted(len(ablated.ablated), 'head')}, the probability of “{before.label}” goes from "
+        f"Without {counted(len(ablated.ablated), 'head')}, {chance_of(before.settings)} goes from "
         f"{percent(before.probability)} to {percent(after.probability)}."
     )
 
@@ -84,6 +85,8 @@ def _draw_prediction(intact: Analysis, ablated: Analysis, options: dict[str, Any
         outcome = f"Ablation moves the whole prediction by {nats(settings_of(table)['kl'])} of KL."
         if intact.model.predicts_next and not math.isnan(before := intact.perplexity()):
             outcome += f" The text's perplexity goes from {before:,.1f} to {ablated.perplexity():,.1f}."
+    if settings_of(table).get("bos") and not intact.bos:
+        outcome += " The prediction is read after the start token; perplexity and importance follow the switch."
     title = f"{OF_KIND[intact.model.kind]}, the chosen one first"
     chart = plots.series(table, table["token"].tolist(), _sides(ablated), title, "Probability", height=220)
     show(chart, "prediction", outcome)

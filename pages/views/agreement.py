@@ -12,11 +12,12 @@ from heedful.core.faithfulness import TITLES
 from heedful.core.figures import maps, plots
 from heedful.core.figures.theme import row_labels
 from heedful.core.provenance import settings_of
-from heedful.pages.views.evaluation import FIRST_SCORES
+from heedful.core.scores import SCORES
+from heedful.pages.views.evaluation import TESTED_BY_DEFAULT
 from heedful.pages.widgets import controls, view
 from heedful.pages.widgets.figure import show
 
-_SLOW, _SLOW_FROM_TOKENS = ("influence", "erasure", "occlusion", "integrated-gradients"), 64
+_SLOW_FROM_TOKENS = 64
 _SIDES = {
     "deleted": ("Deleting the top tokens", "A good ranking makes the curve fall fast (comprehensiveness)."),
     "kept": ("Keeping only the top tokens", "A good ranking brings the curve back early (sufficiency)."),
@@ -24,7 +25,7 @@ _SIDES = {
 
 
 def _quick(analysis: Analysis, methods: Iterable[str]) -> list[str]:
-    return [name for name in methods if name not in _SLOW or len(analysis.ids) <= _SLOW_FROM_TOKENS]
+    return [name for name in methods if not SCORES[name].is_slow or len(analysis.ids) <= _SLOW_FROM_TOKENS]
 
 
 def draw_scores(analysis: Analysis, bar: Any) -> None:
@@ -55,7 +56,7 @@ def draw_scores(analysis: Analysis, bar: Any) -> None:
 
 def draw_deletion(analysis: Analysis, bar: Any) -> None:
     with bar:
-        methods = controls.methods("methods_deletion", _quick(analysis, FIRST_SCORES))
+        methods = controls.methods("methods_deletion", _quick(analysis, TESTED_BY_DEFAULT))
         hint = "Losing the last token breaks any sentence, which flatters a score that ranks it first."
         last_kept = analysis.model.predicts_next and view.switch("Never delete the last token", "last_kept", help=hint)
     options = controls.prediction(analysis)

@@ -18,7 +18,7 @@ from heedful.pages.widgets import controls, resources, view
 from heedful.pages.widgets.figure import show
 from heedful.pages.widgets.text import counted, note
 
-FIRST_SCORES = ["influence", "relevance", "kl", "attention"]
+TESTED_BY_DEFAULT = ["influence", "relevance", "kl", "attention"]
 _MEASURES = {  # title, axis, what it rewards
     "known_answers": (
         "Finding the deciding word",
@@ -85,7 +85,7 @@ def measures_of(table: pd.DataFrame) -> list[str]:
 def draw(model: Model, bar: Any) -> None:
     with bar:
         size = view.choice("Utterances", "sample", [10, 30, 100, 300], width=110)
-        methods = controls.methods("methods_corpus", FIRST_SCORES)
+        methods = controls.methods("methods_corpus", TESTED_BY_DEFAULT)
     table = on_the_corpus(deletion_tests, model, methods, size)
     st.info(faithfulness.summarize(table, recommends=False))
     measures = measures_of(table)

@@ -36,7 +36,7 @@ def write(analysis: Analysis, subject: Subject) -> tuple[Answer, Prediction]:
             slot.html(f'<div class="streaming">{html.escape(so_far.text.lstrip())}▌</div>')
         return so_far.ids
 
-    ids = working.remember("answer", (analysis.model.name, tuple(analysis.ids), length), stream)
+    ids = working.remember("answer", (analysis.model.source, tuple(analysis.ids), length), stream)
     if not ids:
         slot.empty()
         raise InputError("The model ended its answer at once, so there is nothing to explain. Try another text.")
@@ -59,11 +59,7 @@ def _with_space(answer: Answer, index: int) -> str:
 
 def _opening_span(answer: Answer, part: str) -> tuple[int, int]:
     """An example opens on a telling part, if this model writes it. Anything else opens on the whole."""
-    first = answer.text.find(part)
-    if not part or first < 0:
-        return 0, len(answer.ids)
-    inside = [index for index, (start, end) in enumerate(answer.spans) if start < first + len(part) and end > first]
-    return inside[0], inside[-1] + 1
+    return answer.token_range(part if part and part in answer.text else None)
 
 
 def _select(first: int, last: int) -> None:

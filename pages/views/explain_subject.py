@@ -58,7 +58,7 @@ def choose(model: Model) -> Subject:
         key = "example_text" if is_example else "text"  # an example is in no link, and follows nobody around
         view.control(st.text_area, "Text", key, subject.text, _typed, height=68, label_visibility="collapsed")
     # Another model of the same kind can be asked about the same word, but it gives another answer.
-    view.keep_while((subject.text, model.kind, is_answered and model.name), _OF_ONE_SUBJECT)
+    view.keep_while((subject.text, model.kind, is_answered and model.source), _OF_ONE_SUBJECT)
     return subject
 
 

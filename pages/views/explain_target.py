@@ -148,6 +148,6 @@ def _draw_chips(
         pieces.draw(chips(FOR, wanted, lambda _: True), "targets", "chips", "What the model predicts", explain)
     if contrasts is not None:
         rivals = chips(AGAINST, rival, lambda each: each.ids != wanted)
-        nothing = Piece("nothing", -1, is_chosen=not rival, hint="Explain it by itself")
+        nothing = Piece("no rival", -1, is_chosen=not rival, hint="Explain it by itself")
         with contrasts:
             pieces.draw([*rivals, nothing], "contrasts", "chips against", "What to set against it", set_against)

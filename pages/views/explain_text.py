@@ -26,7 +26,7 @@ def draw(prediction: Prediction, is_answer: bool, scores: pd.DataFrame | None = 
     def choose(character: int, _: int) -> None:
         view.put(at=None if character == _NEXT_WORD else character, continuation=None, contrast=None)
 
-    heading(f"Why {quoted_target(prediction.label)}?")
+    heading(f"Why {quoted_target(prediction.settings)}?")
     pieces.draw(shown, "words", "text long" if len(prediction.text.text) > _LONG else "text", "The text", choose)
     with st.container(horizontal=True, vertical_alignment="center"):
         if scores is not None:

@@ -17,7 +17,7 @@ from heedful.pages.widgets.figure import show
 from heedful.pages.widgets.text import note
 
 UNITS = {"word": "By word", "sentence": "By sentence", "token": "By token"}
-_FIRST_SCORES = (DEFAULT_EXPLANATION, "relevance", "erasure")
+_TOP_OF_MENU = (DEFAULT_EXPLANATION, "relevance", "erasure")
 _LONG = 60  # tokens
 _FEWEST_SENTENCES = 3
 
@@ -60,7 +60,7 @@ def draw(prediction: Prediction, is_answer: bool, bar: Any) -> None:
 
 def _choose_score(prediction: Prediction, is_answer: bool, is_long: bool) -> tuple[str, str]:
     offered = [name for name, score in SCORES.items() if score.explains_prediction and score.suits(prediction.model)]
-    titles = {name: SCORES[name].title for name in (*_FIRST_SCORES, *offered)}
+    titles = {name: SCORES[name].title for name in (*_TOP_OF_MENU, *offered)}
     default = "relevance" if is_long else DEFAULT_EXPLANATION
     method = view.choice("Score", "method", titles, default, width=220, label_visibility="collapsed")
     is_costly = is_long and SCORES[method].takes_units_whole
@@ -74,10 +74,10 @@ def _choose_score(prediction: Prediction, is_answer: bool, is_long: bool) -> tup
 def _check(prediction: Prediction, method: str, unit: str, slot: Any) -> None:
     """Last, so that the explanation is on the screen while this is computed."""
     slot.html('<div class="verdict waiting"><p>Checking this explanation…</p></div>')
-    request = prediction.model.name, prediction.context.ids, prediction.target, method, unit
+    request = prediction.model.source, prediction.text.text, prediction.context.ids, prediction.target, method, unit
     check = working.remember("check", request, lambda: prediction.check(method, unit))
-    effect, agreement = verdicts.without_the_top(check, prediction.label, unit), verdicts.agreement(check, unit)
+    effect, agreement = verdicts.without_the_top(check, prediction.settings, unit), verdicts.agreement(check, unit)
     second = f'<p class="note">{html.escape(agreement)}</p>'
-    if not check.agree:
+    if verdicts.is_doubtful(check):
         second = f'<p class="doubt"><b>Warning.</b> {html.escape(agreement)}</p>'
     slot.html(f'<div class="verdict" role="status"><p>{html.escape(effect)}</p>{second}</div>')

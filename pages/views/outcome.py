@@ -11,9 +11,3 @@ def same_target(prediction: Prediction) -> dict[str, Any]:
     """The option that keeps to this target, though the change may make another the likeliest."""
     wanted = prediction.target.wanted
     return {"label": prediction.model.name_of(wanted)} if prediction.model.labels else {"continuation": wanted}
-
-
-def percent(probability: float) -> str:
-    if probability < 0.0005:
-        return "under 0.1%"
-    return "over 99.9%" if probability > 0.9995 else f"{probability:.1%}"

@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from heedful.core import faithfulness
-from heedful.core.faithfulness.cases import Case, built_in, cases_of
+from heedful.core.faithfulness.cases import BUILT_IN, Case, built_in, cases_of
 from heedful.core.model.network import Model
 from heedful.core.provenance import record, settings_of
 from heedful.core.sampling import shuffled
@@ -23,7 +23,7 @@ _SIZES, _MOST_UPLOADED = [20, 40, 80], 1000
 def draw(model: Model, bar: Any) -> None:
     with bar:
         size_menu = st.container(width=110)
-        methods = controls.methods("methods_trust", evaluation.FIRST_SCORES)
+        methods = controls.methods("methods_trust", evaluation.TESTED_BY_DEFAULT)
         sent = _own_cases(model)
     with size_menu:
         size = view.choice("Cases", "cases", [*_SIZES, _MOST_UPLOADED] if sent else _SIZES)
@@ -60,14 +60,15 @@ def _known_answers(model: Model, methods: list[str], size: int, sent: Upload | N
     if sent:
         every, source = cases_of(read_table(sent.file, header=True)), sent.file.name
         cases = shuffled(pd.DataFrame({"case": every}), size)["case"].tolist()
+        origin = source if len(cases) == len(every) else f"a random sample of the {len(every):,} in {source}"
     else:
-        cases, source = built_in()[:size], "the built-in, model-written set"
+        cases, source, origin = built_in()[:size], BUILT_IN, BUILT_IN
     table = evaluation.remembered(faithfulness.known_answer_table, sent is not None, model, cases, methods)
     table = record(table, settings_of(table), corpus=source)
     return table, [
         f"In each case one word decides the answer. {_example(cases[0])} A good score ranks that word first.",
         f"Only cases that the model gets right are scored: {settings_of(table)['known_answers']:,} of "
-        f"{counted(len(cases), 'case')} from {source}. Each kind of case counts the same.",
+        f"{counted(len(cases), 'case')} from {origin}. Each kind of case counts the same.",
     ]
 
 

@@ -9,10 +9,11 @@ from heedful.core.analysis import Analysis
 from heedful.core.model.network import Model
 from heedful.core.scores import SCORES, Score
 from heedful.core.scores.options import DIVERGENCES, as_next_word
+from heedful.core.verdicts import percent
 from heedful.pages.widgets import resources, view
 from heedful.pages.widgets.text import note
 
-_FIRST_SCORES = ("kl", "kl-adjusted", "surprisal", "influence", "relevance")  # worth a newcomer's time
+_TOP_OF_MENU = ("kl", "kl-adjusted", "surprisal", "influence", "relevance")  # worth a newcomer's time
 
 
 def row() -> Any:
@@ -22,7 +23,7 @@ def row() -> Any:
 def score_titles(*models: Model) -> dict[str, str]:
     """Of the scores that all these models have, in the menus' order. By default, the visitor's model."""
     models = models or (resources.model(),)
-    names = dict.fromkeys([*_FIRST_SCORES, *SCORES])
+    names = dict.fromkeys([*_TOP_OF_MENU, *SCORES])
     return {name: SCORES[name].title for name in names if all(map(SCORES[name].suits, models))}
 
 
@@ -165,7 +166,7 @@ def prediction(analysis: Analysis, with_target: bool = True, with_contrast: bool
             options |= target(with_contrast=with_contrast, model=model)
             summary = f"Explaining “{analysis.explain(**options).label}”. "
         likeliest = ", ".join(
-            f"“{token}” {share:.0%}" for token, share in zip(top["token"], top["probability"], strict=True)
+            f"“{token}” {percent(share)}" for token, share in zip(top["token"], top["probability"], strict=True)
         )
         note(f"{summary}{'Likeliest next' if model.kind == 'causal' else 'Likeliest'}: {likeliest}.")
     return options

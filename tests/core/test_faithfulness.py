@@ -163,8 +163,10 @@ def test_on_gpt2_the_first_built_in_cases_support_a_recommendation(gpt2):
 
 def test_a_file_of_known_answers_keeps_its_spaces(tiny, tmp_path, monkeypatch):
     (file := tmp_path / "known.csv").write_text('text,continuation,contrast,cue_start\n" A b"," (",",",3\n')
-    monkeypatch.setattr(faithfulness, "evaluate", lambda *given: given[-1])
-    assert evaluate(["We went to the shop."], tiny, known_answers=file) == [Case("", " A b", " (", ",", 3)]
+    cases = []
+    monkeypatch.setattr(faithfulness, "evaluate", lambda *given: cases.extend(given[-1]) or pd.DataFrame())
+    assert evaluate(["We went to the shop."], tiny, known_answers=file).attrs["known_answers_from"] == "known.csv"
+    assert cases == [Case("", " A b", " (", ",", 3)]
 
 
 def test_the_real_known_answers_are_read(real_data):
@@ -180,6 +182,7 @@ def test_the_real_known_answers_are_read(real_data):
         ({"continuation": " ", "cue": "b"}, "1 has no continuation"),
         ({"continuation": "is", "cue": "a"}, "'a' 2 times"),
         ({"continuation": "is", "cue_start": 9}, "outside its text"),
+        ({"continuation": "is", "cue": "keys", "cue_start": 1}, "does not have its cue 'keys' at cue_start 1"),
     ],
 )
 def test_bad_known_answers(row, message):

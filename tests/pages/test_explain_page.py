@@ -52,7 +52,7 @@ def box(app, key):
 def test_it_opens_on_mary_and_john_with_the_known_heads_and_the_second_text_ready(explain):
     app = explain(model="gpt2")
     assert chosen(app, "What the model predicts") == ["Mary"] and chosen(app, "What to set against it") == ["John"]
-    assert "Without the top word, “Mary”, the chance of “Mary” rather than “John” falls from 97%" in words(app)
+    assert "Without the top word, “Mary”, the share of “Mary” against “John” falls from 97%" in words(app)
     assert link(app) == {"model": "gpt2"}
     app = explain(model="gpt2", view="heads")
     assert "layer 9, head 9 adds most (+2.1" in words(app) and "logit difference of +3.36" in words(app)
@@ -160,7 +160,7 @@ def test_a_long_text_gets_a_quick_score_or_sentences_and_says_so(explain, charts
 
 
 def test_the_check_comes_after_the_explanation_once_and_warns_of_disagreement(explain, charts, monkeypatch):
-    drawn_by_then, check = [], Check("<b>", 0.5, 0.1, "dog", "cat", agree=False)
+    drawn_by_then, check = [], Check("<b>", 0.5, 0.1, -1.6, "dog", "cat", agree=False, is_backed=True)
     monkeypatch.setattr(Prediction, "check", lambda *_: drawn_by_then.append(list(charts)) or check)
     for unshown in ("lens", "components", "patch"):
         monkeypatch.delattr(Prediction, unshown)

@@ -6,7 +6,7 @@ import pytest
 
 from heedful import analyze
 from heedful.core import verdicts
-from heedful.core.check import Check
+from heedful.core.check import Check, agreement
 from heedful.core.figures import export, predictions
 from heedful.core.provenance import record
 
@@ -66,16 +66,50 @@ def test_a_word_after_a_line_break_is_not_shown_as_joined(tiny):
 @pytest.mark.parametrize(
     ("before", "after", "ending"),
     [
-        (0.5, 0.02, "falls from 50% to 2.0%."),
-        (0.5, 0.9999, "rises from 50% to >99.9%."),
-        (0.5, 0.501, "stays at 50%."),
-        (1e-4, 1e-9, "falls from 1.0e-04 to 1.0e-09."),
-        (1e-9, 1e-4, "rises from 1.0e-09 to 1.0e-04."),
-        (0.5, math.nan, "deleting it tests nothing."),
+        (-0.7, -3.9, "falls from 50% to 2.0%."),
+        (-0.7, -1e-4, "rises from 50% to >99.9%."),
+        (-0.7, -0.699, "stays at 50%."),
+        (-9, -10, "falls by a factor of 2.7."),
+        (-20, -10, "rises by a factor of 22,026."),
+        (-900, -1000, "falls by a factor of about 1e43."),
+        (-0.7, math.nan, "deleting it tests nothing."),
     ],
 )
 def test_the_check_says_which_way_the_chance_moves(before, after, ending):
-    assert verdicts.without_the_top(Check("dog", before, after, "dog", "dog", True), "ran", "word").endswith(ending)
+    check = Check("dog", math.exp(before), math.exp(after), after - before, "dog", "dog", True, True)
+    assert verdicts.without_the_top(check, {"target": "ran"}, "word").endswith(ending)
+
+
+def ranking(**scores):
+    table = pd.DataFrame({"token": [name.rstrip("_") for name in scores], "score": scores.values()})
+    return table.assign(rank=table["score"].rank(ascending=False))
+
+
+def test_the_check_warns_of_a_top_word_that_neither_other_score_bears_out():
+    other = ranking(dog=-1.0, you=3.0, the=2.0)
+    for top, is_doubtful in ((0, True), (2, False)):
+        check = Check(other["token"][top], 0.5, 0.1, -1.6, *agreement(top, other, other))
+        assert verdicts.is_doubtful(check) == is_doubtful
+        assert ("Neither relevance nor erasure ranks “dog”" in verdicts.agreement(check, "word")) == is_doubtful
+
+
+def test_the_check_tells_two_places_of_one_word_apart():
+    check = Check("saw (0)", 0.5, 0.1, -1.6, *agreement(0, ranking(saw=1.0, saw_=-1.0), ranking(saw=-1.0, saw_=1.0)))
+    assert "relevance puts “saw (0)” first, and erasure “saw (1)”" in verdicts.agreement(check, "word")
+
+
+def test_a_target_that_holds_rather_than_is_not_taken_for_a_contrast(tiny):
+    analysis, target = analyze("I drink", tiny), " tea rather than coffee"
+    assert "“tea rather than coffee”" in analysis.explain(continuation=target).figure().title
+    title = analysis.explain(continuation=target, contrast=" water").figure().title
+    assert "“tea rather than coffee” rather than “water”" in title
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_the_patch_sentence_names_what_closes_the_gap_whichever_text_scores_higher(sign):
+    table = pd.DataFrame({"layer": range(3), "token": ["a", "b", "c"], "score": [2 * sign, -1.5 * sign, sign]})
+    settings = {"target": "ran", "patched": "residual", "target_values": (2 * sign, 0)}
+    assert f"layer 2, at “c” closes the gap most: {sign:+.2f} (50%)" in verdicts.of_patch(record(table, settings))
 
 
 @pytest.mark.parametrize(
