@@ -19,7 +19,9 @@ HEATMAP, TABLE = (
     "document.querySelector('.hm image')?.getAttribute('href')",
     "document.querySelector('.turn.chosen')?.innerText",
 )
+BARS = "document.querySelector('.yaxislayer-above')?.textContent"
 VIEWS = [
+    *(f"explain?view={view}" for view in ("words", "layers", "heads")),
     *(f"?view={view}" for view in ("heads", "arcs", "why")),
     *(f"methods?view={view}" for view in ("scores", "deletion", "remove")),
     *(f"compare?view={view}" for view in ("sentences", "models")),
@@ -57,13 +59,26 @@ def typing(user: driver.Visitor, label: str, texts: list[str], key: str, watched
     return statistics.median(times)
 
 
+def bare_page(browser: object) -> tuple[float, float]:
+    """Seconds for its first load, and for a redraw."""
+    with driver.serve(command=BARE) as server:
+        user = driver.Visitor(browser, server)
+        load = seconds(lambda: (user.page.goto(server.url), user.page.wait_for_function(HEATMAP)))
+        redraw = toggling(user.settle(), "Redraw")
+        user.context.close()
+    return load, redraw
+
+
+def explaining(user: driver.Visitor, bare: float) -> None:
+    for seed, method in enumerate(("influence", "relevance"), 8):
+        first, *texts = texts_of(20, 8, seed)
+        took = typing(user.open("explain", text=first, method=method), "Text", texts, "Control+Enter", BARS)
+        costs(f"Explain: {method} of a new text, 20 tokens", took, bare, "goal 4x")
+
+
 def run() -> None:
     with driver.chromium() as browser:
-        with driver.serve(command=BARE) as server:
-            user = driver.Visitor(browser, server)
-            bare_load = seconds(lambda: (user.page.goto(server.url), user.page.wait_for_function(HEATMAP)))
-            bare = toggling(user.settle(), "Redraw")
-            user.context.close()
+        bare_load, bare = bare_page(browser)
         short, long = texts_of(16, 9 + len(VIEWS), seed=2), texts_of(1000, 3 + len(VIEWS), seed=2)
         with driver.serve("--corpus", str(LARGE)) as server:
             user, started = driver.Visitor(browser, server), time.perf_counter()
@@ -81,6 +96,7 @@ def run() -> None:
                     "goal 3x for a sentence",
                 )
                 costs(f"control change, {name} tokens", toggling(user, "Hide first token"), bare, "goal 2x")
+            explaining(user, bare)
             queries = ["money", "river", "tomorrow", "doctor", "window", "coffee", "never"]
             costs(
                 "search of the large corpus",
