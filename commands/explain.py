@@ -144,6 +144,8 @@ def _prediction(analysis: "Analysis", answer: "Answer | None", arguments: Namesp
     for name, text in _given(arguments, ["continuation", "contrast"]).items():
         if analysis.model.predicts_next and not arguments.chat and text[:1].isalnum():
             note(f'{_flag(name)} has no space before it, so it joins the word before. For a new word, use " {text}".')
+    if analysis.model.predicts_next and not arguments.chat and arguments.text.endswith(" "):
+        note("The text ends in a space, which is a token of its own. To explain the next word, leave it out.")
     return analysis.explain(**_given(arguments, ["position", *_TARGET]))
 
 

@@ -64,10 +64,11 @@ def predictors(arguments: Namespace) -> None:
     from heedful.api import reading
     from heedful.core.reading.predictors import missing_note
     from heedful.core.tabular import to_text
+    from heedful.data.wording import counted
 
     write_whole(path, to_text(reading.predictors(stimuli, chosen_model(arguments)), form).encode())
     note(missing_note(chosen_model(arguments)))
-    note(f"Wrote {len(stimuli.words):,} words in {stimuli.n_texts:,} texts to {path}.")
+    note(f"Wrote {counted(len(stimuli.words), 'row')} for {counted(stimuli.n_texts, 'text')} to {path}.")
 
 
 def regress(arguments: Namespace) -> "pd.DataFrame":

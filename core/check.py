@@ -23,10 +23,15 @@ class Check(NamedTuple):
     top_by_erasure: str | None  # None if the text has too many units to erase each
     agree: bool  # each of those two has the other's top unit above zero and among its first three
     is_backed: bool  # at least one of them has `top` there
+    is_for: bool = True  # False if no unit speaks for the target; each top is then the strongest against it
 
 
 def highest(scores: pd.DataFrame) -> int:
     return int(scores["score"].fillna(-np.inf).idxmax())
+
+
+def reversed_ranking(scores: pd.DataFrame) -> pd.DataFrame:
+    return scores.assign(score=-scores["score"], rank=scores["score"].rank(method="first"))
 
 
 def name_of_highest(scores: pd.DataFrame) -> str:
@@ -35,7 +40,7 @@ def name_of_highest(scores: pd.DataFrame) -> str:
 
 
 def agreement(top: int, relevance: pd.DataFrame, erasure: pd.DataFrame | None) -> tuple[str, str | None, bool, bool]:
-    """The last four fields of a `Check`."""
+    """The fields of a `Check` from `top_by_relevance` to `is_backed`."""
     if erasure is None:
         return name_of_highest(relevance), None, True, _is_near_the_top(relevance, top)
     agree = _is_near_the_top(relevance, highest(erasure)) and _is_near_the_top(erasure, highest(relevance))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from heedful.core.check import MOST_UNITS_ERASED, Check, agreement, highest, name_of_highest
+from heedful.core.check import MOST_UNITS_ERASED, Check, agreement, highest, name_of_highest, reversed_ranking
 from heedful.core.circuits import tables
 from heedful.core.circuits.components import rival_of
 from heedful.core.inputs import Chat, tokenize
@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from torch import Tensor
 
     from heedful.core.figures.chart import Chart
+
+_LONGEST_RECORDED = 200  # characters; settings head each figure, and are on every row of a CSV
 
 
 class Prediction:
@@ -143,8 +145,11 @@ class Prediction:
         if not rows:
             raise InputError("The model reads nothing of yours before this prediction, so nothing can be deleted.")
 
+        is_for = bool((self.scores(method, unit)["score"][list(rows)] > 0).any()) or not find_score(method).is_signed
+
         def scores_by(name: str) -> pd.DataFrame:
-            return self.scores(name, unit).loc[list(rows)]
+            table = self.scores(name, unit).loc[list(rows)]
+            return table if is_for else reversed_ranking(table)
 
         chosen = scores_by(method)
         top = highest(chosen)
@@ -156,6 +161,7 @@ class Prediction:
             float(self.target.probability(self.model, left)),
             float(left) - self.value,
             *agreement(top, scores_by("relevance"), erasure),
+            is_for,
         )
 
     def attention(self, layer: int, head: int) -> pd.DataFrame:
@@ -174,7 +180,7 @@ class Prediction:
         value. The last row is the model's own prediction. Of a target of several tokens, the first is used.
         """
         target = self.first_token()
-        return record(tables.lens(self.context, target), self.settings | self._names(target))
+        return record(tables.lens(self.context, target), self.settings | self._names(target), text=self._short_text)
 
     def components(self) -> pd.DataFrame:
         """What each head and MLP adds directly to the target's logit, less its rival's.
@@ -188,7 +194,8 @@ class Prediction:
         """
         target = self.first_token()
         rival = rival_of(self.model, target)
-        return record(tables.components(self.context, target), self.settings | self._names(target), relative_to=rival)
+        table = tables.components(self.context, target)
+        return record(table, self.settings | self._names(target), text=self._short_text, relative_to=rival)
 
     def effects(self) -> pd.DataFrame:
         """Ablate each head in turn, on top of any ablation of the analysis and in the same way.
@@ -231,7 +238,9 @@ class Prediction:
         else:
             table = tables.stream_patches(self.context, second, self.target, self._positions, self._labels)
         values = round(self.value, 4), round(float(self.target.own_value(second)), 4)
-        return record(table, self.settings, patched=by, second_text=other.text, target_values=values)
+        return record(
+            table, self.settings, patched=by, text=self._short_text, second_text=other.text, target_values=values
+        )
 
     def figure(self, kind: str = "scores", **options: Any) -> "Chart":
         """Draw what the method of that name gives: "scores", "lens", "components", "patch" or "attention"."""
@@ -255,6 +264,11 @@ class Prediction:
                 "The continuation and the contrast begin with the same token. Choose two that differ there."
             )
         return first
+
+    @property
+    def _short_text(self) -> str:
+        text = (self.text.prompt or self.text).text
+        return text if len(text) <= _LONGEST_RECORDED else f"{text[:_LONGEST_RECORDED]}…"
 
     @property
     def _positions(self) -> range:

@@ -13,6 +13,7 @@ class Settings(TypedDict, total=False):
     model: str
     revision: str
     dtype: str
+    in_memory: bool  # the caller's object, whose `revision` is a hash of its weights and adapters
     bos: bool
     ablated: str  # such as "4.11 5.5"
     ablation: str  # "zero" or "mean"
@@ -38,6 +39,7 @@ class Settings(TypedDict, total=False):
     residual: float
     template_ranked: bool
     patched: str  # "head" or "residual"
+    text: str  # for a table that does not show it
     second_text: str
     target_values: tuple[float, float]  # in the first text and in the second
     answer: str

@@ -1,6 +1,7 @@
 """From a user's words for a prediction to the context that the model reads and the target that is read from it."""
 
 import os
+import re
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -12,6 +13,8 @@ from heedful.core.model.trace import Trace, trace
 from heedful.core.scores.options import Options
 from heedful.core.scores.target import Target
 from heedful.errors import InputError, UnsuitableModelError
+
+_ANY_MASK = r"(?i)\[mask\]|<mask>"
 
 
 class Aim(NamedTuple):
@@ -47,7 +50,7 @@ def second_context(text: Tokenized, first: Aim, other: Tokenized) -> Trace:
     for row in first.target.rows if model.kind == "masked" else ():
         ids[row] = first.context.ids[row]
     if tuple(ids) == first.context.ids:
-        raise InputError("The second text is the same as the first in all that the model reads. Change a word.")
+        raise InputError("Change a word of the second text. So far it is the same as the first in all that is read.")
     return trace(model, ids, first.context.ablation)
 
 
@@ -88,6 +91,8 @@ def _at_mask(model: Model, text: Tokenized, ablation: Ablation, chosen: Options)
     """The typed mask, or else a whole word is masked: the one at `position`, or the last."""
     if (mask := model.tokenizer.mask_id) is None:
         raise UnsuitableModelError(f"The tokenizer of {model.name} has no mask token, so no word can be predicted.")
+    if chosen.position is None and mask not in text.ids and (typed := re.search(_ANY_MASK, text.text)):
+        raise InputError(f"The mask token of {model.name} is {model.tokenizer.mask_text}, not {typed[0]}.")
     rows = _masked_rows(text, mask, chosen.position)
     context = trace(model, [mask if row in rows else token for row, token in enumerate(text.ids)], ablation)
     start, end = text.offsets[rows[0]]

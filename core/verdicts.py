@@ -9,6 +9,7 @@ from heedful.core.figures.predictions import quoted_sides, quoted_target
 from heedful.core.provenance import Settings, settings_of
 
 _LONGEST_QUOTE = 60
+_NO_CHANGE = 0.05  # nats
 
 
 def percent(probability: float) -> str:
@@ -33,7 +34,8 @@ def without_the_top(check: Check, settings: Settings, unit: str) -> str:
     """`settings` are the prediction's."""
     if pd.isna(check.probability_without):
         return f"{_quoted(check.top)} is all that the model reads, so deleting it tests nothing."
-    return f"Without the top {unit}, {_quoted(check.top)}, {chance_of(settings)} {_change(check)}."
+    opening = f"Without the top {unit}" if check.is_for else f"No {unit} speaks for it. Without the strongest against"
+    return f"{opening}, {_quoted(check.top)}, {chance_of(settings)} {_change(check)}."
 
 
 def _change(check: Check) -> str:
@@ -41,7 +43,7 @@ def _change(check: Check) -> str:
     direction = "falls" if check.change < 0 else "rises"
     if old != new:
         return f"{direction} from {old} to {new}"
-    if check.probability >= 0.001 or abs(check.change) < 0.05:
+    if check.probability >= 0.001 or abs(check.change) < _NO_CHANGE:
         return f"stays at {old}"
     exponent = abs(check.change) / math.log(10)
     factor = f"{10**exponent:,.{int(exponent < 1)}f}" if exponent < 6 else f"about 1e{exponent:.0f}"
@@ -49,7 +51,11 @@ def _change(check: Check) -> str:
 
 
 def is_doubtful(check: Check) -> bool:
-    return not (check.agree and check.is_backed)
+    return not (check.agree and check.is_backed) or _backfires(check)
+
+
+def _backfires(check: Check) -> bool:
+    return (check.change if check.is_for else -check.change) > _NO_CHANGE
 
 
 def agreement(check: Check, unit: str) -> str:
@@ -60,6 +66,8 @@ def agreement(check: Check, unit: str) -> str:
             f"{others} {_quoted(check.top)} near the top: relevance puts {_quoted(check.top_by_relevance)} "
             "first. Read this ranking with care."
         )
+    if check.agree and _backfires(check):
+        return f"Deleting {_quoted(check.top)} does the opposite of what its score says. Read this ranking with care."
     if check.top_by_erasure is None:
         return f"There are too many {unit}s to set relevance against erasure. Score sentences to do so."
     by_relevance, by_erasure = _quoted(check.top_by_relevance), _quoted(check.top_by_erasure)

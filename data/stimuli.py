@@ -26,6 +26,8 @@ Names = str | Sequence[str] | None
 
 NO_COLUMN = "none"
 _ONE_COLUMN_ROLES = ("text_column", "rt")
+_IBEX_COMMA = r"%2C(?!\w)"  # at a word's end. It outlives Ibex's own file, in tables made from that
+_REGION_MARKS = ("/", "|", "//")
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,6 +113,8 @@ def lay_out(
         notes = ["The stimuli are not a table, so the columns named have no effect." if names else ""]
     if is_unspaced(stimuli.text(0)["word"].tolist()):
         notes.append("Words of a script that is written without spaces are joined without them.")
+    if stimuli.words["word"].isin(_REGION_MARKS).any():
+        notes.append("The model reads each / or | as a word. If they only mark regions, take them out.")
     return replace(stimuli, notes=(*filter(None, notes), *stimuli.notes))
 
 
@@ -144,6 +148,8 @@ def _columns(table: pd.DataFrame, role: str, asked: Names) -> tuple[str, ...]:
 def _from_text(contents: str | list[str], text_per_line: bool) -> Stimuli:
     _check_characters(len(contents) if isinstance(contents, str) else sum(map(len, contents)))
     notes: tuple[str, ...] = ()
+    if isinstance(contents, str):
+        _refuse_spaced_table(contents)
     if isinstance(contents, list):
         texts, option = contents, "text_per_line"
     elif text_per_line:
@@ -159,6 +165,19 @@ def _from_text(contents: str | list[str], text_per_line: bool) -> Stimuli:
     table = pd.DataFrame({"text_id": text_id, "word_position": position, "word": words.tolist()})
     items = pd.factorize(pd.Series([" ".join(words) for words in wordings]))[0][text_id]
     return Stimuli(table, Roles(), {}, pd.Series(items), 0, False, notes, (option,))
+
+
+def _refuse_spaced_table(text: str) -> None:
+    """Such as Linger writes: the same number of fields on each line, and at least two columns of numbers."""
+    rows = [fields for line in text[:100_000].split("\n")[:200] if (fields := line.split())]
+    table = pd.DataFrame([fields for fields in rows if len(fields) == len(rows[0])])
+    if len(rows) < 5 or len(table) < 0.9 * len(rows):
+        return
+    if (table.apply(pd.to_numeric, errors="coerce").notna().mean() >= 0.8).sum() >= 2:
+        raise InputError(
+            "This file looks like a table with spaces between its columns, and not like a text. Save it as .csv or "
+            ".tsv. If it has no header row, as Linger's results have none, say so (--no-header)."
+        )
 
 
 def _list_note(text: str) -> tuple[str, ...]:
@@ -177,6 +196,8 @@ def _from_table(source: pd.DataFrame, asked: Roles, close_gaps: bool, max_bytes:
         return _laid_out_again(source, asked)
     text = find_text(table, asked.text_column[0] if asked.text_column else None)
     _check_characters(int(table[text.name].str.len().sum()))
+    for name in filter(None, (text.name, text.sentences)):
+        table[name] = table[name].str.replace(_IBEX_COMMA, ",", regex=True)
     source = _with_decimal_points(source, [*(asked.rt or ()), *usually(table.columns, "rt")[:1]])
     if text.holds_words:
         check_words(len(table))

@@ -43,7 +43,10 @@ def read_table_with_note(file: File, header: bool | None = None, column: str | N
         table, note = _from_text(file, text, header)
         table, note = unnest(file, table, column), f"{note} {encoding_note}".strip()
     else:
-        raise InputError(f"Cannot read {file.name}: use a .txt, {', '.join(TABLE_SUFFIXES[:-1])} file, or its .gz.")
+        raise InputError(
+            f"Cannot read {file.name}: use a .txt, {', '.join(TABLE_SUFFIXES[:-1])} file, or its .gz. If it holds "
+            "text, as an EyeLink report named .xls does, rename it to .txt."
+        )
     if table.empty:
         raise InputError(f"{file.name} has no rows.")
     return table, note

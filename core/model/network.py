@@ -41,6 +41,7 @@ class Model:
 
     def __init__(self, origin: Origin, network: Any, tokenizer: Any) -> None:
         """Takes the network over: nobody else may use it afterwards."""
+        network.eval()  # first, since a change of mode can reset the `forward` methods that are wrapped below
         config = network.config.get_text_config()
         self.origin, self.name, self.source, self.network = origin, origin.name, origin.source, network
         self.architecture: str = network.config.model_type
@@ -78,6 +79,8 @@ class Model:
         settings: Settings = {"model": self.name, "revision": self.revision}
         if self.dtype != "float32":
             settings["dtype"] = self.dtype
+        if self.source is None:
+            settings["in_memory"] = True
         return settings
 
     @property

@@ -59,7 +59,6 @@ def survey(model: _Surveyed) -> bool:
 
 
 def _make_deterministic(network: Any) -> None:
-    network.eval()
     for config in (network.config, network.config.get_text_config()):
         config.use_cache = config.output_attentions = config.output_hidden_states = False
         config.return_dict = True

@@ -127,7 +127,7 @@ SCORES = {
     "relevance": Score(
         "relevance:relevance",
         "Relevance",
-        "A token's share of the prediction, traced back through every layer. Below zero speaks against it.",
+        "A part's share of the prediction, traced back through every layer. Below zero speaks against it.",
         explains_prediction=True,
         uses_target=True,
         is_signed=True,

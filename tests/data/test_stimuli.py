@@ -249,3 +249,24 @@ def test_every_other_zone_is_a_gap_but_zones_in_tens_are_not():
 
 def test_two_negative_codes_are_both_skips():
     assert without_skips(pd.Series([300.0, -1, -99, 0, 250])).dropna().tolist() == [300, 250]
+
+
+def test_a_table_with_spaces_between_its_columns_is_not_read_as_a_text():
+    lines = [
+        f"1 rc 3 ORC {zone} {word} - {300 + zone}"
+        for zone, word in enumerate(["The", "old", "man", "saw", "the", "boat."])
+    ]
+    with pytest.raises(InputError, match="table with spaces"):
+        read_stimuli(File("linger.txt", "\n".join(lines).encode()))
+    numbered = "\n".join(f"{number} The dog ran." for number in range(9))
+    assert len(read_stimuli(File("list.txt", numbered.encode()))) == 36
+
+
+def test_ibexs_comma_is_a_comma_in_a_table_made_from_its_results():
+    by_word = read_stimuli(File("s.csv", b"item,word\n1,Well%2C\n1,a%2Cb\n1,ran.\n"))
+    by_sentence = read_stimuli(File("s.csv", b"item,sentence\n1,Well%2C a%2Cb ran.\n"))
+    assert by_word["word"].tolist() == by_sentence["word"].tolist() == ["Well,", "a%2Cb", "ran."]
+
+
+def test_region_marks_are_pointed_out():
+    assert "mark regions" in " ".join(understand_stimuli(["The dog / ran away."]).notes)

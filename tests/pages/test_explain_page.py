@@ -55,7 +55,7 @@ def test_it_opens_on_mary_and_john_with_the_known_heads_and_the_second_text_read
     assert "Without the top word, “Mary”, the share of “Mary” against “John” falls from 97%" in words(app)
     assert link(app) == {"model": "gpt2"}
     app = explain(model="gpt2", view="heads")
-    assert "layer 9, head 9 adds most (+2.1" in words(app) and "logit difference of +3.36" in words(app)
+    assert "layer 9, head 9 adds most (+2.1" in words(app) and "+3.36 relative to that of “John”" in words(app)
     assert "What layer 9, head 9 attends to" in words(app)
     assert "+3.36 in the first text and -2.48 in the second" in words(
         explain(model="gpt2", view="patch", by="residual")

@@ -118,3 +118,17 @@ def test_the_patch_sentence_names_what_closes_the_gap_whichever_text_scores_high
 def test_the_lens_says_where_the_target_takes_the_lead(ranks, phrase):
     table = pd.DataFrame({"layer": range(3), "token": "the", "target_rank": ranks})
     assert phrase in verdicts.of_lens(record(table, {"target": "ran"}))
+
+
+def test_where_no_word_speaks_for_the_target_the_strongest_against_is_checked(gpt2):
+    prediction = analyze("Bad awful terrible", gpt2).explain(continuation=" wonderful", contrast=" horrible")
+    erasure, check = prediction.scores("erasure", "word"), prediction.check("erasure")
+    assert (erasure["score"] < 0).all() and check.top == erasure["token"][erasure["score"].idxmin()]
+    assert verdicts.without_the_top(check, prediction.settings, "word").startswith("No word speaks for it.")
+    assert check.change == pytest.approx(-erasure["score"].min(), abs=1e-3)
+
+
+def test_a_deletion_that_helps_the_target_is_a_warning():
+    check = Check("dog", 0.1, 0.3, 1.1, "dog", "dog", True, True)
+    assert verdicts.is_doubtful(check) and "the opposite" in verdicts.agreement(check, "word")
+    assert not verdicts.is_doubtful(check._replace(is_for=False))

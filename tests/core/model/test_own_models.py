@@ -267,3 +267,13 @@ def test_infinite_kl_is_left_out_of_rankings_and_of_the_regression(tmp_path):
     words = heedful.read_stimuli(reference.LINES[:20])
     effects = heedful.regress(words.assign(rt=np.random.default_rng(0).normal(300, 30, len(words))), model)
     assert effects["predictor"][effects["effect"].isna()].tolist() == ["kl"]
+
+
+@pytest.mark.parametrize("case", ["gpt2", "gpt_neo"])
+def test_an_object_in_training_mode_is_explained_as_in_evaluation_mode(case, tiny):
+    network = tiny_models.network(case) if case != "gpt2" else transformers.AutoModelForCausalLM.from_pretrained(tiny)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(tiny) if case == "gpt2" else tiny_models.sentence_pieces()
+    modes = (network.eval, network.train)
+    calm, training = (analyze(TEXT, mode(), tokenizer=tokenizer).explain().scores("relevance") for mode in modes)
+    np.testing.assert_allclose(training["score"], calm["score"], atol=1e-5)
+    assert training.attrs["in_memory"]
