@@ -50,14 +50,17 @@ def _finds_cue(prediction: Prediction, method: str, case: Case) -> bool:
 
 
 def _right_prediction(model: Model, case: Case) -> Prediction | None:
-    """None if the model prefers another answer, since the cue then decided nothing."""
+    """None if the model prefers another answer or cannot spell this one, since the cue then decided nothing."""
     if model.kind == "classifier":
         prediction = analyze(case.text, model).explain(label=case.target, contrast=case.contrast or None)
     else:
         target, contrast = as_next_word(case.target), as_next_word(case.contrast)
         text = case.text
+        answers = [model.tokenizer.encode_after(text, word) for word in filter(None, (target, contrast))]
+        if any(model.tokenizer.unknown_id in ids for ids in answers):
+            return None
         if model.kind == "masked":
-            if any(len(model.tokenizer.encode_after(text, word)) != 1 for word in filter(None, (target, contrast))):
+            if any(len(ids) != 1 for ids in answers):
                 return None
             text += f" {model.tokenizer.mask_text}"
         prediction = analyze(text, model).explain(continuation=target, contrast=contrast or None)

@@ -96,6 +96,7 @@ def _create(folder: ScanFolder, model: Model, chosen: pd.DataFrame, manifest: di
 def _check_same(folder: ScanFolder, identity: dict[str, Any]) -> None:
     found = folder.manifest()
     theirs, ours = found | found["settings"], identity["settings"] | identity
+    del ours["settings"]  # they are compared one by one, since an older scan lacks the newer ones
     for key, value in ours.items():
         if theirs.get(key) != value:
             change = "another corpus" if key == "corpus_fingerprint" else f"{key} {theirs.get(key)}, not {value}"

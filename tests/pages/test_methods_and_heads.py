@@ -157,4 +157,4 @@ def test_the_induction_lesson_ends_on_a_collapse(visit, charts, text):
     before, after = charts["prediction"].table.loc[0, ["a", "b"]]
     expected = reference.log_probs([reference.START, *ids])[position + 1, ids[position + 1]]
     assert before == pytest.approx(np.exp(float(expected)), rel=1e-3) and before > 0.9 and after < 0.05
-    assert re.search(r"Without \d+ heads, the probability of", messages(app))
+    assert re.search(r"Without \d+ heads, the chance of", messages(app))
