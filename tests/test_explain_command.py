@@ -30,8 +30,8 @@ def test_it_prints_the_scores_with_the_target_and_the_check_as_notes(explain, ti
     analysis = analyze(TEXT, tiny, ablate=[(0, 1)], ablation="mean")
     expected = analysis.explain(position=3, continuation=" ran", contrast=" sat").scores("erasure")
     assert_same(table, expected)
-    top = expected.nsmallest(1, "rank")["token"].item()
-    assert "Explaining “ran” rather than “sat”" in notes and f"Without the top token, “{top}”" in notes
+    strongest = expected["score"].idxmax() if expected["score"].max() > 0 else expected["score"].idxmin()
+    assert "Explaining “ran” rather than “sat”" in notes and f"“{expected['token'][strongest]}”, the share" in notes
     assert "Relevance and erasure" in notes and "ablation=mean" in table["settings"][0]
 
 

@@ -52,7 +52,7 @@ def test_the_commands_take_up_what_python_made(heedful, tiny, tmp_path):
     [
         (lambda: scan(7, "out"), "int"),
         (lambda: scan(TEXTS, None), "`path`"),
-        (lambda: scan(TEXTS, "out", model=7), "`model`"),
+        (lambda: scan(TEXTS, "out", model=7), "The model must be a name"),
         (lambda: scan(TEXTS, "out", limit=-1), "`limit`"),
         (lambda: finetune(TEXTS, "out", epochs=0.5), "`epochs`"),
         (lambda: finetune(TEXTS, "out", min_tokens="6"), "`min_tokens`"),

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
+from heedful.core.model.batch import logit_chunks
 from heedful.core.model.probe import Edit, Probe, keeping
 from heedful.core.model.trace import Trace, trace
 from heedful.core.model.variants import MakeEdit, run_variants
@@ -22,7 +23,7 @@ def patch(first: Trace, second: Trace, target: Target, by_head: bool) -> Tensor:
         donor, receiver = (trace(model, each.ids + forced, each.ablation) for each in (first, second))
         rows = target.output_rows(model, range(n_rows), forced)
         own = target.read(model, model.logits(receiver.outputs[rows]), forced)
-        head_outputs = _head_outputs(donor) if by_head else {}
+        head_outputs, outputs = _head_outputs(donor) if by_head else {}, []
         for layer in track(range(model.n_layers), "Patching", range(model.n_layers, 0, -1)):
             if by_head:
                 firsts: Sequence[int] = [unchanged] * model.n_heads
@@ -30,8 +31,10 @@ def patch(first: Trace, second: Trace, target: Target, by_head: bool) -> Tensor:
             else:
                 firsts = range(unchanged, n_rows)
                 make_edit = _stream_patch(layer, donor.inputs[layer][0], unchanged)
-            outputs = run_variants(receiver, layer, firsts, make_edit, rows)
-            changes[layer, -len(firsts) :] += target.read(model, model.logits(outputs), forced) - own
+            outputs.append(run_variants(receiver, layer, firsts, make_edit, rows))
+        # All layers' together, since each use of the output head reads its whole matrix.
+        values = [target.read(model, logits, forced) for _, logits in logit_chunks(model, torch.cat(outputs))]
+        changes[:, -len(firsts) :] += torch.cat(values).view(model.n_layers, -1) - own
     return changes
 
 

@@ -63,8 +63,10 @@ def outputs_at(
 
 
 def logit_chunks(model: Model, outputs: Tensor) -> Iterator[tuple[slice, Tensor]]:
-    for start in range(0, len(outputs), _ROWS_AT_ONCE):
-        rows = slice(start, start + _ROWS_AT_ONCE)
+    """Along the first axis of [..., width]."""
+    step = max(_ROWS_AT_ONCE // math.prod(outputs.shape[1:-1]), 1)
+    for start in range(0, len(outputs), step):
+        rows = slice(start, start + step)
         yield rows, model.logits(outputs[rows])
 
 

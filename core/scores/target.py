@@ -7,12 +7,10 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from heedful.core.model.batch import outputs_at
+from heedful.core.model.batch import logit_chunks, outputs_at
 from heedful.core.model.network import BLANK, Model
 from heedful.core.model.probe import Edit, Probe
 from heedful.core.model.trace import Trace
-
-_LOGIT_ROWS_AT_ONCE = 160
 
 
 @dataclass(frozen=True)
@@ -110,9 +108,8 @@ class Target:
                 sequences.append([*(BLANK if row in deleted else context.ids[row] for row in kept), *forced])
                 rows.append(self.output_rows(model, kept, forced))
         outputs = outputs_at(model, sequences, rows, label, context.edits)
-        size = max(_LOGIT_ROWS_AT_ONCE // (len(forced) + len(self.rows)), 1)
-        for start in range(0, len(indices), size):
-            yield indices[start : start + size], model.logits(torch.stack(outputs[start : start + size]))
+        for part, logits in logit_chunks(model, torch.stack(outputs)) if outputs else ():
+            yield indices[part], logits
 
 
 def probabilities(model: Model, logits: Tensor) -> Tensor:
