@@ -30,7 +30,8 @@ def run() -> None:
         cases = {
             "score, 16 tokens": ["score", short],
             "score, 1,024 tokens": ["score", long],
-            "score reliance, 512 tokens": ["score", medium, "--method", "reliance"],
+            "explain, 16 tokens": ["explain", short],
+            "explain by relevance, 512 tokens": ["explain", medium, "--method", "relevance"],
             "score --file, 200 lines": ["score", "--file", folder / "lines.txt"],
             "figure as PDF, 16 tokens": ["figure", short, "-o", folder / "a.pdf"],
             "figure of all heads as PNG, 1,024 tokens": ["figure", long, "--kind", "heads", "-o", folder / "a.png"],

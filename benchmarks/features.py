@@ -11,13 +11,15 @@ from heedful.core.identifiability.head import HeadIdentifiability, kl_under_alte
 from heedful.core.scores import SCORES
 from heedful.core.walkthrough import walk_through
 
-QUICK = [name for name in SCORES if name not in ("occlusion", "integrated-gradients")]
+QUICK = [name for name, score in SCORES.items() if not score.is_slow]
 FEATURES = {
     **{f"score {name}": lambda analysis, name=name: analysis.scores(name) for name in SCORES},
     **{f"figure {kind}": lambda analysis, kind=kind: analysis.figure(kind).plotly().to_json() for kind in KINDS},
     "deletion curves": lambda analysis: faithfulness.deletion_table(analysis, ["kl", "attention"]),
     "all quick scores": lambda analysis: faithfulness.score_table(analysis, QUICK),
     "compare": lambda analysis: compare(analysis, analyze("So " + analysis.text)),
+    "lens": lambda analysis: analysis.explain().lens(),
+    "components": lambda analysis: analysis.explain().components(),
     "head behaviour": heads.behaviour,
     "head effects": heads.effects,
     "walkthrough": lambda analysis: walk_through(analysis, 4, 11, 5),
