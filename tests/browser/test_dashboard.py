@@ -41,7 +41,8 @@ def test_markup_stays_text(visitor):
     user.page.locator(".st-key-corpus-menu button").first.click()
     user.upload("corpus-file", "own.txt", MARKUP.encode()).page.keyboard.press("Escape")
     user.press("Find").type("Search the corpus", "no")
-    assert user.page.get_by_role("button", name=":red").inner_text().replace("\u2060", "") == MARKUP
+    match = user.page.get_by_test_id("stPopoverBody").get_by_role("button", name="red")
+    assert match.inner_text().replace("\u2060", "") == MARKUP
     user.page.keyboard.press("Escape")
     assert MARKUP in user.press("Corpus", "link").page.locator(".turn").inner_text()
 
