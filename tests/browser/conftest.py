@@ -15,7 +15,9 @@ def browser():
 
 def serve(**options):
     """Pictures name the sample as their corpus, which spares them the notice that Cornell is out of reach."""
-    return driver.serve(*["--corpus", str(reference.SAMPLE)] * bool(os.environ.get("HEEDFUL_SCREENSHOTS")), **options)
+    if os.environ.get("HEEDFUL_SCREENSHOTS") and "command" not in options:
+        return driver.serve("--corpus", str(reference.SAMPLE), **options)
+    return driver.serve(**options)
 
 
 @pytest.fixture(scope="session")
