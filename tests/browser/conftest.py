@@ -15,7 +15,7 @@ def browser():
 
 def serve(**options):
     """Pictures name the sample as their corpus, which spares them the notice that Cornell is out of reach."""
-    if os.environ.get("HEEDFUL_SCREENSHOTS") and "command" not in options:
+    if os.environ.get("HEEDFUL_SCREENSHOTS") and not options:
         return driver.serve("--corpus", str(reference.SAMPLE), **options)
     return driver.serve(**options)
 
